@@ -1,0 +1,41 @@
+PYTHON ?= python3
+BIN := .venv/bin
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+export PIP_DISABLE_PIP_VERSION_CHECK := 1
+
+.PHONY: demo test build dev lint format clean
+
+demo: build
+	@$(BIN)/photonic demo --out results/demo --force
+
+test: dev
+	@$(MAKE) --no-print-directory build TARGETS="photonic-tests programs"
+	$(BIN)/pytest -n auto $(TESTS)
+
+# Compiles what has changed, and any further TARGETS, and puts it where the package looks for it.
+build: .venv/installed
+	@cmake --build build --target all $(TARGETS)
+	@cmake --install build --prefix "$$(echo .venv/lib/python3*/site-packages)" >/dev/null
+
+dev: .venv/dev-installed
+
+lint: dev
+	@.ci/lint
+
+format: dev
+	@.ci/lint --fix
+
+clean:
+	rm -rf .venv build build-*
+
+.venv/installed: pyproject.toml
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet "scikit-build-core~=1.2" "cmake~=4.4" "ninja~=1.13"
+	$(BIN)/pip install --quiet "ns3==3.44.post0"
+	$(BIN)/pip install --quiet --no-build-isolation --config-settings build-dir=build -e .
+	@touch $@
+
+.venv/dev-installed: .venv/installed
+	$(BIN)/python -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["optional-dependencies"]["dev"])' \
+	    | xargs $(BIN)/pip install --quiet
+	@touch $@

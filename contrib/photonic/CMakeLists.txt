@@ -1,0 +1,11 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} model/*.cc helper/*.cc)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} model/*.h helper/*.h)
+file(GLOB_RECURSE tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test/*.cc)
+
+build_lib(
+  LIBNAME photonic
+  SOURCE_FILES ${sources}
+  HEADER_FILES ${headers}
+  LIBRARIES_TO_LINK ${libinternet}
+  TEST_SOURCES ${tests}
+)

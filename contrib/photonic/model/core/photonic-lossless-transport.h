@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef PHOTONIC_LOSSLESS_TRANSPORT_H
+#define PHOTONIC_LOSSLESS_TRANSPORT_H
+
+#include "photonic-transport.h"
+
+#include <optional>
+
+namespace ns3::photonic
+{
+
+/**
+ * @ingroup photonic
+ * Hands transfers to the fabric itself, without TCP: credit-based packets on a packet fabric,
+ * whole messages or segments on a circuit fabric.
+ */
+class LosslessTransport : public Transport
+{
+  public:
+    /// @return the object TypeId
+    static TypeId GetTypeId();
+
+    void Install(Ptr<Topology> topology) override;
+    void SetListener(TransferListener* listener) override;
+    void Carry(const Transfer& transfer) override;
+    void Report(Results& results) override;
+
+  private:
+    uint32_t m_packetSize;             ///< The payload of a packet.
+    uint32_t m_headerSize;             ///< What a packet takes on the wire besides.
+    std::optional<uint32_t> m_credits; ///< Packets that a link's receiver holds.
+    Carrier* m_carrier{nullptr};       ///< The fabric's carrier, which the topology owns.
+};
+
+} // namespace ns3::photonic
+
+#endif // PHOTONIC_LOSSLESS_TRANSPORT_H

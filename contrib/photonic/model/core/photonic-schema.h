@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef PHOTONIC_SCHEMA_H
+#define PHOTONIC_SCHEMA_H
+
+#include "photonic-json.h"
+
+#include "ns3/type-id.h"
+
+#include <map>
+#include <string>
+
+/**
+ * @file
+ * @ingroup photonic
+ * The bridge between scenario files and attributes. A section of a scenario is a class, and its
+ * keys are the attributes of that class, of the components that they choose, and of their parts.
+ */
+
+/// Register a class with ns-3 and make its attributes the keys of a scenario section.
+#define PHOTONIC_REGISTER_SECTION(type, name)                                                      \
+    NS_OBJECT_ENSURE_REGISTERED(type);                                                             \
+    [[maybe_unused]] static const bool g_##type##IsSection =                                       \
+        ns3::photonic::RegisterSection(name, type::GetTypeId())
+
+namespace ns3::photonic
+{
+
+/// The keys of one section, with values written as ns-3's attributes read them.
+using Settings = std::map<std::string, std::string>;
+
+/**
+ * Add a class to a section; "" is the top level.
+ * @return true, so that the call can initialise a static variable
+ */
+bool RegisterSection(const std::string& name, TypeId type);
+
+/// @return every section with its keys, their kinds, limits, defaults and help
+Json DescribeSections();
+
+/**
+ * Make a section's settings the defaults of the attributes that they stand for. Objects that are
+ * created afterwards have them.
+ * @throws InputError for a key that the chosen components lack, or a value that is refused
+ */
+void ApplySettings(const std::string& section, const Settings& settings);
+
+} // namespace ns3::photonic
+
+#endif // PHOTONIC_SCHEMA_H

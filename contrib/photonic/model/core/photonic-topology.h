@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef PHOTONIC_TOPOLOGY_H
+#define PHOTONIC_TOPOLOGY_H
+
+#include "photonic-carrier.h"
+
+#include "ns3/data-rate.h"
+#include "ns3/net-device-container.h"
+#include "ns3/node-container.h"
+#include "ns3/object.h"
+#include "ns3/photonic-ethernet-device.h"
+#include "ns3/photonic-link-recorder.h"
+#include "ns3/photonic-results.h"
+
+#include <vector>
+
+namespace ns3::photonic
+{
+
+/// The bytes that one host expects to send to another.
+struct HostDemand
+{
+    uint32_t source;      ///< A host.
+    uint32_t destination; ///< Another host.
+    double bytes;         ///< Over the whole job.
+};
+
+/// What a network drew during a run.
+struct PowerUse
+{
+    double staticWatts{0};   ///< Whatever the traffic.
+    double dynamicJoules{0}; ///< For the traffic.
+};
+
+/**
+ * @ingroup photonic
+ * The base of the helpers that build a whole network. Set the attributes, call Install, and use
+ * the hosts as any ns-3 nodes. Transports and replay know a network through this class alone.
+ */
+class Topology : public Object
+{
+  public:
+    /// @return the object TypeId
+    static TypeId GetTypeId();
+
+    static constexpr uint32_t MAX_HOSTS = 1 << 18; ///< The largest network that is accepted.
+
+    /// How the hosts are grouped: consecutive numbers share a rack, and a pod.
+    struct Shape
+    {
+        uint32_t hosts;        ///< In all.
+        uint32_t hostsPerRack; ///< On one switch.
+        uint32_t hostsPerPod;  ///< In one pod or group.
+        DataRate hostRate;     ///< What a host can send.
+        Time baseRoundTrip;    ///< Roughly, across the idle network, for sizing windows.
+        uint64_t memory;       ///< Roughly, the bytes that building it takes.
+    };
+
+    /**
+     * Check the attributes against each other, without building anything.
+     * @return the network's shape
+     * @throws InputError
+     */
+    virtual Shape GetShape() const = 0;
+
+    /// Say where figures and warnings go, before Install. By default they are not stored.
+    void SetResults(Ptr<Results> results);
+    /// @return where figures and warnings go
+    Ptr<Results> GetResults() const;
+
+    /// Create the hosts and the network, unless that is done. @throws InputError
+    void Install();
+    /// Install, and give the hosts IPv4, TCP, UDP and their addresses, unless that is done.
+    void InstallInternet();
+
+    /// @return the hosts, in the order of their numbers
+    const NodeContainer& GetHosts() const;
+    /// @return the hosts' devices, in the same order
+    NetDeviceContainer GetHostDevices() const;
+    /// @return one host's device
+    Ptr<EthernetDevice> GetHostDevice(uint32_t host) const;
+
+    /**
+     * Use fixed random streams. Install does so from 0, so that results follow the seed alone.
+     * @param stream the first stream to use
+     * @return the number of streams used
+     */
+    virtual int64_t AssignStreams(int64_t stream) = 0;
+
+    /**
+     * @param settings how a packet fabric cuts transfers; circuit fabrics have their own attributes
+     * @return the fabric's own way to carry transfers without TCP and without loss
+     */
+    virtual Carrier& GetLosslessCarrier(const CreditSettings& settings) = 0;
+
+    /// @return whether DeclareJob is worth the cost of working out a job's traffic
+    virtual bool WantsDemand() const;
+    /// Announce a job and its traffic, before the run.
+    virtual void DeclareJob(uint32_t job, const std::vector<HostDemand>& demand);
+    /// A job begins now.
+    virtual void NotifyJobStart(uint32_t job);
+    /// A job has ended now.
+    virtual void NotifyJobEnd(uint32_t job);
+
+    /// @return the frames lost so far, everywhere
+    virtual DropCounts GetDrops() const;
+    /// @return the map of the network and its load
+    LinkRecorder& GetLinks();
+    /// @return what the network drew in a run of this length
+    virtual PowerUse GetPowerUse(Time duration) const = 0;
+
+    /// Write drops, utilisation and the fabric's own figures into the results.
+    void Report(Time duration);
+
+  protected:
+    /**
+     * Build the network, and add its switches and links to GetLinks().
+     * @param hosts the hosts, which are already in GetLinks() under their own numbers
+     * @return the device that each host was given
+     */
+    virtual std::vector<Ptr<EthernetDevice>> Build(const NodeContainer& hosts) = 0;
+
+    /// Write the fabric's own figures.
+    virtual void ReportFabric(Results& results, Time duration) = 0;
+
+    /// @return the product of some counts @throws InputError, naming the key, above MAX_HOSTS
+    static uint32_t CountHosts(const std::string& key, const std::vector<uint32_t>& factors);
+
+    void DoDispose() override;
+
+  private:
+    Ptr<Results> m_results{CreateObject<Results>()}; ///< Where figures go.
+    NodeContainer m_hosts;                           ///< By number.
+    std::vector<Ptr<EthernetDevice>> m_devices;      ///< By host.
+    LinkRecorder m_links;                            ///< The map and its load.
+    bool m_hasInternet{false};                       ///< Whether InstallInternet has run.
+};
+
+} // namespace ns3::photonic
+
+#endif // PHOTONIC_TOPOLOGY_H

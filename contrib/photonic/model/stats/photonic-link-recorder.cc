@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "photonic-link-recorder.h"
+
+#include <algorithm>
+
+namespace ns3::photonic
+{
+
+uint32_t
+LinkRecorder::AddNode(const std::string& kind, uint32_t level, int32_t group)
+{
+    m_nodes.push_back({kind, level, group});
+    return m_nodes.size() - 1;
+}
+
+uint32_t
+LinkRecorder::AddLink(const std::string& layer,
+                      uint32_t source,
+                      uint32_t target,
+                      DataRate rate,
+                      int32_t ocs)
+{
+    const uint32_t index = std::ranges::find(m_layers, layer) - m_layers.begin();
+    if (index == m_layers.size())
+    {
+        m_layers.push_back(layer);
+    }
+    m_links.push_back({source, target, ocs, rate.GetBitRate()});
+    m_loads.push_back({0, index});
+    return m_links.size() - 1;
+}
+
+void
+LinkRecorder::SetTarget(uint32_t link, uint32_t target)
+{
+    m_links[link].target = target;
+}
+
+void
+LinkRecorder::Start(const Results& results)
+{
+    if (results.GetOptions().links)
+    {
+        m_byLayer.emplace(m_layers.size());
+    }
+    if (results.GetOptions().linkSeries)
+    {
+        m_byLink.emplace(m_links.size());
+    }
+}
+
+uint64_t
+LinkRecorder::GetBytes(uint32_t link) const
+{
+    return m_loads[link].bytes;
+}
+
+uint64_t
+LinkRecorder::GetLayerBytes(const std::string& layer) const
+{
+    const uint32_t index = std::ranges::find(m_layers, layer) - m_layers.begin();
+    uint64_t bytes = 0;
+    for (const auto& load : m_loads)
+    {
+        bytes += load.layer == index ? load.bytes : 0;
+    }
+    return bytes;
+}
+
+double
+LinkRecorder::GetUtilization(const std::string& layer, Time duration) const
+{
+    const uint32_t index = std::ranges::find(m_layers, layer) - m_layers.begin();
+    double capacity = 0;
+    for (size_t link = 0; link < m_links.size(); ++link)
+    {
+        capacity += m_loads[link].layer == index ? m_links[link].rate : 0;
+    }
+    return 8.0 * GetLayerBytes(layer) / (capacity * ToSeconds(duration));
+}
+
+void
+LinkRecorder::Report(Results& results, Time duration)
+{
+    auto& utilization = results.GetSummary()["utilization"] = Json::Object();
+    for (const auto& layer : m_layers)
+    {
+        utilization[layer] = GetUtilization(layer, duration);
+    }
+    if (results.GetOptions().links || results.GetOptions().linkSeries)
+    {
+        WriteMap(results, duration);
+    }
+    if (m_byLayer)
+    {
+        auto* table = results.GetTable("throughput", "time_s,width_s,layer,bytes");
+        const uint32_t bins = m_byLayer->Cover(duration.GetTimeStep());
+        const Time width = TimeStep(m_byLayer->GetWidth());
+        for (uint32_t bin = 0; bin < bins; ++bin)
+        {
+            for (uint32_t layer = 0; layer < m_layers.size(); ++layer)
+            {
+                table->Add(width * bin, width, m_layers[layer], m_byLayer->Get(layer, bin));
+            }
+        }
+    }
+    if (m_byLink)
+    {
+        auto* table = results.GetTable("link_series", "time_s,width_s,link,bytes");
+        const uint32_t bins = m_byLink->Cover(duration.GetTimeStep());
+        const Time width = TimeStep(m_byLink->GetWidth());
+        for (uint32_t bin = 0; bin < bins; ++bin)
+        {
+            for (uint32_t link = 0; link < m_links.size(); ++link)
+            {
+                if (const double bytes = m_byLink->Get(link, bin); bytes > 0)
+                {
+                    table->Add(width * bin, width, link, bytes);
+                }
+            }
+        }
+    }
+}
+
+void
+LinkRecorder::WriteMap(Results& results, Time duration) const
+{
+    auto* nodes = results.GetTable("nodes", "node,kind,level,group");
+    for (size_t node = 0; node < m_nodes.size(); ++node)
+    {
+        nodes->Add(node, m_nodes[node].kind, m_nodes[node].level, m_nodes[node].group);
+    }
+    auto* links = results.GetTable("links", "link,layer,src,dst,ocs,rate_bps,bytes,utilization");
+    for (size_t number = 0; number < m_links.size(); ++number)
+    {
+        const auto& link = m_links[number];
+        const auto& load = m_loads[number];
+        links->Add(number,
+                   m_layers[load.layer],
+                   link.source,
+                   link.target,
+                   link.ocs,
+                   link.rate,
+                   load.bytes,
+                   8.0 * load.bytes / (link.rate * ToSeconds(duration)));
+    }
+}
+
+} // namespace ns3::photonic

@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef PHOTONIC_LINK_RECORDER_H
+#define PHOTONIC_LINK_RECORDER_H
+
+#include "photonic-binned-series.h"
+#include "photonic-results.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace ns3::photonic
+{
+
+/**
+ * @ingroup photonic
+ * A map of any network, and the load on its simplex links.
+ */
+class LinkRecorder
+{
+  public:
+    /**
+     * @param kind such as "host" or "tor"; hosts are added first, so that they keep their numbers
+     * @param level its height in a drawing, 0 for hosts
+     * @param group its pod or group, or -1
+     * @return the node's number
+     */
+    uint32_t AddNode(const std::string& kind, uint32_t level, int32_t group);
+
+    /**
+     * @param layer the class of links that it is summed with, such as "tor-agg"
+     * @param source the node that transmits
+     * @param target the node that receives
+     * @param rate its capacity
+     * @param ocs the circuit switch that it crosses, or -1
+     * @return the link's number
+     */
+    uint32_t AddLink(const std::string& layer,
+                     uint32_t source,
+                     uint32_t target,
+                     DataRate rate,
+                     int32_t ocs = -1);
+
+    /// Note that a link now leads to another node.
+    void SetTarget(uint32_t link, uint32_t target);
+
+    /// Begin to record over time, if the results ask for it. Call it after the last AddLink.
+    void Start(const Results& results);
+
+    /// Note that a link carried bytes from begin to end.
+    void Add(uint32_t link, Ticks begin, Ticks end, uint64_t bytes)
+    {
+        auto& load = m_loads[link];
+        load.bytes += bytes;
+        if (m_byLayer)
+        {
+            m_byLayer->Add(load.layer, begin, end, static_cast<double>(bytes));
+        }
+        if (m_byLink)
+        {
+            m_byLink->Add(link, begin, end, static_cast<double>(bytes));
+        }
+    }
+
+    /// @return the bytes that a link has carried
+    uint64_t GetBytes(uint32_t link) const;
+    /// @return the bytes that the links of a layer have carried
+    uint64_t GetLayerBytes(const std::string& layer) const;
+    /// @return the share of a layer's capacity that was used; NaN if it has no links
+    double GetUtilization(const std::string& layer, Time duration) const;
+
+    /// Write the tables, and each layer's utilisation into the summary.
+    void Report(Results& results, Time duration);
+
+  private:
+    /// A host or a switch.
+    struct Place
+    {
+        std::string kind; ///< See AddNode.
+        uint32_t level;   ///< See AddNode.
+        int32_t group;    ///< See AddNode.
+    };
+
+    /// What is fixed about a link.
+    struct Link
+    {
+        uint32_t source; ///< See AddLink.
+        uint32_t target; ///< See AddLink.
+        int32_t ocs;     ///< See AddLink.
+        uint64_t rate;   ///< In bits per second.
+    };
+
+    /// What Add touches, kept small for the cache's sake.
+    struct Load
+    {
+        uint64_t bytes; ///< Carried so far.
+        uint32_t layer; ///< An index into m_layers.
+    };
+
+    /// Write nodes.csv and links.csv.
+    void WriteMap(Results& results, Time duration) const;
+
+    std::vector<Place> m_nodes;            ///< By number.
+    std::vector<Link> m_links;             ///< By number.
+    std::vector<Load> m_loads;             ///< By link.
+    std::vector<std::string> m_layers;     ///< In order of first use.
+    std::optional<BinnedSeries> m_byLayer; ///< Bytes over time, if asked for.
+    std::optional<BinnedSeries> m_byLink;  ///< Bytes over time, if asked for.
+};
+
+} // namespace ns3::photonic
+
+#endif // PHOTONIC_LINK_RECORDER_H

@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "photonic-results.h"
+
+#include "ns3/boolean.h"
+#include "ns3/photonic-input-error.h"
+#include "ns3/photonic-schema.h"
+#include "ns3/simulator.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <iostream>
+
+namespace ns3::photonic
+{
+
+PHOTONIC_REGISTER_SECTION(Results, "record");
+
+TypeId
+Results::GetTypeId()
+{
+    static TypeId tid =
+        TypeId("ns3::photonic::Results")
+            .SetParent<Object>()
+            .SetGroupName("Photonic")
+            .AddConstructor<Results>()
+            .AddAttribute("Messages",
+                          "Write a row per message to messages.csv.",
+                          BooleanValue(true),
+                          MakeBooleanAccessor(&Results::m_messages),
+                          MakeBooleanChecker())
+            .AddAttribute("Timeline",
+                          "Write when each rank computed and waited to timeline.csv.",
+                          BooleanValue(true),
+                          MakeBooleanAccessor(&Results::m_timeline),
+                          MakeBooleanChecker())
+            .AddAttribute("Links",
+                          "Write the network and its load to nodes.csv, links.csv and "
+                          "throughput.csv.",
+                          BooleanValue(true),
+                          MakeBooleanAccessor(&Results::m_links),
+                          MakeBooleanChecker())
+            .AddAttribute("LinkSeries",
+                          "Write each link's load over time to link_series.csv.",
+                          BooleanValue(false),
+                          MakeBooleanAccessor(&Results::m_linkSeries),
+                          MakeBooleanChecker())
+            .AddAttribute("Tcp",
+                          "Write each connection's congestion window and round-trip time to "
+                          "tcp.csv.",
+                          BooleanValue(false),
+                          MakeBooleanAccessor(&Results::m_tcp),
+                          MakeBooleanChecker())
+            .AddAttribute("Pcap",
+                          "Capture the frames of each host in host-N.pcap.",
+                          BooleanValue(false),
+                          MakeBooleanAccessor(&Results::m_pcap),
+                          MakeBooleanChecker());
+    return tid;
+}
+
+void
+Results::SetFolder(const std::string& folder)
+{
+    std::error_code error;
+    std::filesystem::create_directories(folder, error);
+    if (error)
+    {
+        throw InputError(folder, "cannot be created: ", error.message());
+    }
+    m_folder = folder;
+}
+
+const std::string&
+Results::GetFolder() const
+{
+    return m_folder;
+}
+
+Results::Options
+Results::GetOptions() const
+{
+    return m_folder.empty() ? Options{}
+                            : Options{m_messages, m_timeline, m_links, m_linkSeries, m_tcp, m_pcap};
+}
+
+Json&
+Results::GetSummary()
+{
+    return m_summary;
+}
+
+Table*
+Results::GetTable(const std::string& name, std::string_view columns)
+{
+    if (m_folder.empty())
+    {
+        return nullptr;
+    }
+    if (!m_tables.contains(name))
+    {
+        m_tables.emplace(name, std::make_unique<Table>(m_folder + "/" + name + ".csv", columns));
+    }
+    return m_tables.at(name).get();
+}
+
+void
+Results::AddEvent(std::string_view event, std::string_view detail)
+{
+    if (auto* table = GetTable("events", "time_s,event,detail"))
+    {
+        table->Add(Simulator::Now(), event, detail);
+    }
+}
+
+void
+Results::Warn(const std::string& warning)
+{
+    if (std::ranges::find(m_warnings, warning) == m_warnings.end())
+    {
+        m_warnings.push_back(warning);
+        std::cerr << "warning: " + warning + "\n";
+    }
+}
+
+void
+Results::Write()
+{
+    auto& warnings = m_summary["warnings"] = Json::Array();
+    for (const auto& warning : m_warnings)
+    {
+        warnings.Append(warning);
+    }
+    if (m_folder.empty())
+    {
+        return;
+    }
+    for (const auto& [name, table] : m_tables)
+    {
+        table->Close();
+    }
+    const auto path = m_folder + "/summary.json";
+    const auto partial = path + ".partial";
+    std::ofstream file(partial);
+    file << m_summary.Dump() << '\n';
+    file.close();
+    if (!file || std::rename(partial.c_str(), path.c_str()) != 0)
+    {
+        throw InputError(path, "cannot be written: ", std::strerror(errno));
+    }
+}
+
+} // namespace ns3::photonic

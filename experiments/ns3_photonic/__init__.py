@@ -1,0 +1,1 @@
+"""Photonic networks for ns-3."""

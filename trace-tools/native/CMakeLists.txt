@@ -1,0 +1,1 @@
+# The trace converter. It links nothing of ns-3.
