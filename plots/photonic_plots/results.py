@@ -1,0 +1,291 @@
+"""Loaders of a run's folder and a sweep's. pandas is imported when the first table is read."""
+
+from __future__ import annotations
+
+import json
+import os
+import tomllib
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from photonic_plots.errors import ResultsError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+SCHEMA_VERSION = 1
+
+Folder = str | os.PathLike[str]
+
+_COLUMNS = {
+    "messages": "job,src,dst,src_host,dst_host,bytes,kind,start_s,end_s",
+    "ranks": "job,rank,host,start_s,end_s,compute_s,wait_s,bytes_sent,bytes_received",
+    "timeline": "job,rank,state,start_s,end_s",
+    "jobs": "job,name,ranks,start_s,end_s,messages,bytes",
+    "goodput": "time_s,width_s,bytes",
+    "events": "time_s,event,detail",
+    "tcp": "time_s,src_host,dst_host,cwnd_bytes,rtt_s",
+    "nodes": "node,kind,level,group",
+    "links": "link,layer,src,dst,ocs,rate_bps,bytes,utilization",
+    "throughput": "time_s,width_s,layer,bytes",
+    "link_series": "time_s,width_s,link,bytes",
+    "circuits": "time_s,ocs,input,output,src,dst",
+    "reconfigurations": "start_s,end_s",
+}
+_TEXT_TYPES = {
+    **dict.fromkeys(["kind", "state", "layer"], "category"),
+    **dict.fromkeys(["name", "event", "detail", "run", "status", "reason"], "str"),
+}
+
+
+def _read_document(path: Path, parse: Callable[[str], Any]) -> dict[str, Any]:
+    try:
+        document = parse(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise ResultsError(f"{path}: {error.strerror}") from None
+    except (ValueError, RecursionError) as error:
+        raise ResultsError(f"{path}: cannot be read: {error}") from None
+    if not isinstance(document, dict):
+        raise ResultsError(f"{path}: expected an object of keys and values")
+    return document
+
+
+def _read_versioned(path: Path) -> dict[str, Any]:
+    document = _read_document(path, json.loads)
+    version = document.get("schema_version")
+    if version != SCHEMA_VERSION:
+        raise ResultsError(
+            f"{path}: schema_version is {version!r}, and this release reads {SCHEMA_VERSION}"
+        )
+    return document
+
+
+def _read_csv(path: Path, required: Sequence[str], *, exact: bool = False) -> pd.DataFrame:
+    import pandas as pd
+
+    try:
+        table = pd.read_csv(
+            path,
+            dtype=dict(_TEXT_TYPES),
+            index_col=False,
+            keep_default_na=False,
+            na_values=[""],
+            encoding="utf-8-sig",
+            encoding_errors="replace",
+            float_precision="round_trip" if exact else None,
+            low_memory=not exact,
+        )
+    except OSError as error:
+        raise ResultsError(f"{path}: {error.strerror}") from None
+    except ValueError as error:
+        raise ResultsError(f"{path}: cannot be read: {str(error).strip()}") from None
+    for name in required:
+        if name not in table.columns:
+            raise ResultsError(f"{path}: line 1: the column {name} is missing")
+    for name in table.columns:
+        if isinstance(table[name].dtype, pd.StringDtype):
+            # Writers put an apostrophe before text that a spreadsheet would run as a formula.
+            table[name] = table[name].str.replace(r"^'(?=[=+\-@\t\r])", "", regex=True)
+    return table
+
+
+def _require_numbers(path: Path, table: pd.DataFrame, columns: Sequence[str]) -> None:
+    import pandas as pd
+
+    for name in columns:
+        if name not in _TEXT_TYPES and not pd.api.types.is_numeric_dtype(table[name]):
+            numbers = pd.to_numeric(table[name], errors="coerce")
+            bad = table[name][numbers.isna() & table[name].notna()]
+            if len(bad):
+                raise ResultsError(
+                    f"{path}: row {bad.index[0] + 1}: {name} is {bad.iloc[0]!r}, not a number"
+                )
+            table[name] = numbers
+
+
+class Run:
+    """The results of one run. Each table is read when first used; times are in seconds.
+
+    A table that was not recorded is an empty frame with the usual columns.
+    """
+
+    def __init__(self, folder: Folder) -> None:
+        self.folder = Path(folder)
+        self.summary: dict[str, Any] = _read_versioned(self.folder / "summary.json")
+        self._tables: dict[str, pd.DataFrame] = {}
+
+    def __repr__(self) -> str:
+        outcome = f"completed in {self.completion_time} s" if self.completed else "incomplete"
+        return f"<Run {self.folder}: {outcome}>"
+
+    @property
+    def completed(self) -> bool:
+        """Whether every rank finished and every message arrived."""
+        return bool(self.summary.get("completed"))
+
+    @property
+    def completion_time(self) -> float | None:
+        """The simulated seconds that the run took, or None if it did not complete."""
+        seconds = self.summary.get("completion_time_s")
+        return None if seconds is None else float(seconds)
+
+    @cached_property
+    def scenario(self) -> dict[str, Any]:
+        """The scenario with every default filled in; empty for the run of a C++ program."""
+        path = self.folder / "scenario.toml"
+        return _read_document(path, tomllib.loads) if path.exists() else {}
+
+    @cached_property
+    def record(self) -> dict[str, Any]:
+        """run.json: versions, wall time, CPU time and memory."""
+        path = self.folder / "run.json"
+        return _read_document(path, json.loads) if path.exists() else {}
+
+    def has(self, name: str) -> bool:
+        """Whether the table of this name was recorded."""
+        return (self.folder / f"{name}.csv").is_file()
+
+    def table(self, name: str) -> pd.DataFrame:
+        """The table NAME.csv, which may also be one that only some fabrics write."""
+        if name not in self._tables:
+            self._tables[name] = self._read(name)
+        return self._tables[name]
+
+    def _read(self, name: str) -> pd.DataFrame:
+        import pandas as pd
+
+        path = self.folder / f"{name}.csv"
+        columns = _COLUMNS[name].split(",") if name in _COLUMNS else []
+        if self.has(name) or not columns:
+            table = _read_csv(path, columns)
+            _require_numbers(path, table, columns)
+        elif self.folder.is_dir():
+            table = pd.DataFrame({c: pd.Series(dtype=_TEXT_TYPES.get(c, float)) for c in columns})
+        else:
+            raise ResultsError(f"{self.folder}: the folder is gone")
+        if name == "messages":
+            table["time_s"] = table["end_s"] - table["start_s"]
+        if {"bytes", "width_s"} <= set(columns):
+            table["throughput_bps"] = 8 * table["bytes"] / table["width_s"]
+        return table
+
+    @property
+    def messages(self) -> pd.DataFrame:
+        """A row per delivered message. `time_s` is how long it took."""
+        return self.table("messages")
+
+    @property
+    def ranks(self) -> pd.DataFrame:
+        """A row per rank: its host, times and bytes."""
+        return self.table("ranks")
+
+    @property
+    def timeline(self) -> pd.DataFrame:
+        """A row per spell that a rank spent in one state."""
+        return self.table("timeline")
+
+    @property
+    def jobs(self) -> pd.DataFrame:
+        """A row per job."""
+        return self.table("jobs")
+
+    @property
+    def goodput(self) -> pd.DataFrame:
+        """Payload delivered in each bin of time, as `bytes` and as `throughput_bps`."""
+        return self.table("goodput")
+
+    @property
+    def events(self) -> pd.DataFrame:
+        """What happened when, such as the phases of a reconfiguration."""
+        return self.table("events")
+
+    @property
+    def tcp(self) -> pd.DataFrame:
+        """Congestion windows and round-trip times, if `record.tcp` was set."""
+        return self.table("tcp")
+
+    @property
+    def nodes(self) -> pd.DataFrame:
+        """A row per host and switch."""
+        return self.table("nodes")
+
+    @property
+    def links(self) -> pd.DataFrame:
+        """A row per simplex link, with its load over the whole run."""
+        return self.table("links")
+
+    @property
+    def throughput(self) -> pd.DataFrame:
+        """What each layer of links carried in each bin of time."""
+        return self.table("throughput")
+
+    @property
+    def link_series(self) -> pd.DataFrame:
+        """What each link carried in each bin of time, if `record.link_series` was set."""
+        return self.table("link_series")
+
+    @property
+    def circuits(self) -> pd.DataFrame:
+        """A row per optical circuit made."""
+        return self.table("circuits")
+
+    @property
+    def reconfigurations(self) -> pd.DataFrame:
+        """A row per reconfiguration: its phases and what it cost."""
+        return self.table("reconfigurations")
+
+
+class Sweep:
+    """The results of a sweep."""
+
+    def __init__(self, folder: Folder) -> None:
+        self.folder = Path(folder)
+        path = self.folder / "sweep.json"
+        self.description: dict[str, Any] = _read_versioned(path)
+        try:
+            self.varied: list[str] = [str(key) for key in self.description["varied"]]
+            self.seeds: list[int] = list(self.description["seeds"])
+            self.scenario: dict[str, Any] = dict(self.description["scenario"])
+        except (KeyError, TypeError, ValueError):
+            raise ResultsError(f"{path}: expected the keys varied, seeds and scenario") from None
+
+    def __repr__(self) -> str:
+        return f"<Sweep {self.folder}: {', '.join(self.varied)} over {len(self.seeds)} seeds>"
+
+    @cached_property
+    def results(self) -> pd.DataFrame:
+        """A row per run: the varied keys, `seed`, the summary's scalars, and how it ended."""
+        return _read_csv(self.folder / "results.csv", [*self.varied, "seed"], exact=True)
+
+    def means(self, *metrics: str, by: Sequence[str] | None = None) -> pd.DataFrame:
+        """Means over the seeds with 95% intervals, of all metrics unless some are named.
+
+        See `photonic_plots.means` for the columns.
+        """
+        from photonic_plots.intervals import means
+
+        return means(self.results, self.varied if by is None else by, metrics or None)
+
+    def run(self, name: str) -> Run:
+        """The run that the column `run` calls by this name."""
+        return Run(self.folder / "runs" / name)
+
+    def runs(self) -> Iterator[Run]:
+        """The runs that left results, in the table's order."""
+        for name in self.results["run"].dropna():
+            if (self.folder / "runs" / name / "summary.json").is_file():
+                yield self.run(name)
+
+
+def load(folder: Folder) -> Run | Sweep:
+    """The results in a folder, whether a run's or a sweep's."""
+    path = Path(folder)
+    if (path / "sweep.json").exists():
+        return Sweep(path)
+    if (path / "summary.json").exists():
+        return Run(path)
+    if not path.is_dir():
+        raise ResultsError(f"{path}: {'not a' if path.exists() else 'no such'} folder")
+    raise ResultsError(f"{path}: holds neither a run's summary.json nor a sweep's sweep.json")
