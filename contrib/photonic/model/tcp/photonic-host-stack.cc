@@ -2,6 +2,8 @@
 
 #include "photonic-host-stack.h"
 
+#include "photonic-host-tcp.h"
+
 #include "ns3/internet-stack-helper.h"
 #include "ns3/ipv4-static-routing-helper.h"
 #include "ns3/ipv4.h"
@@ -12,6 +14,8 @@ namespace ns3::photonic
 void
 InstallHostStack(Ptr<EthernetDevice> device)
 {
+    // The helper adds no TCP of its own to a node that has one.
+    device->GetNode()->AggregateObject(CreateObject<HostTcp>());
     InternetStackHelper stack;
     stack.SetIpv6StackInstall(false);
     stack.SetRoutingHelper(Ipv4StaticRoutingHelper());

@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef PHOTONIC_HOST_TCP_H
+#define PHOTONIC_HOST_TCP_H
+
+#include "photonic-tcp-socket.h"
+
+#include "ns3/tcp-l4-protocol.h"
+
+#include <unordered_map>
+
+namespace ns3::photonic
+{
+
+/**
+ * @ingroup photonic
+ * ns-3's TCP on a host. Once it has a profile, "ns3::TcpSocketFactory" makes sockets with that
+ * profile, and a segment finds its socket by hashing where ns-3 would search them all.
+ */
+class HostTcp : public TcpL4Protocol
+{
+  public:
+    /// @return the object TypeId
+    static TypeId GetTypeId();
+
+    /// Make later sockets copies of this one.
+    void SetPrototype(Ptr<const ProfiledTcpSocket> prototype);
+    /// @return a socket for an application: with the profile if there is one, else ns-3's own
+    Ptr<Socket> CreateApplicationSocket();
+    /// @return the host
+    Ptr<Node> GetNode() const;
+
+    /// @return what tells a connection from the host's others
+    static uint64_t GetKey(Ipv4Address peer, uint16_t peerPort, uint16_t localPort)
+    {
+        return uint64_t{peer.Get()} << 32 | uint32_t{peerPort} << 16 | localPort;
+    }
+
+    /// Hand the segments that have this key to a socket, which unregisters before it is deleted.
+    void Register(uint64_t key, ProfiledTcpSocket* socket);
+    /// Undo Register, unless another socket has taken the key since.
+    void Unregister(uint64_t key, const ProfiledTcpSocket* socket);
+
+    using TcpL4Protocol::Receive;
+    RxStatus Receive(Ptr<Packet> segment,
+                     const Ipv4Header& header,
+                     Ptr<Ipv4Interface> interface) override;
+
+  protected:
+    void NotifyNewAggregate() override;
+    void DoDispose() override;
+
+  private:
+    Ptr<Node> m_host;                                             ///< The node.
+    Ptr<const ProfiledTcpSocket> m_prototype;                     ///< The profile, or null.
+    std::unordered_map<uint64_t, ProfiledTcpSocket*> m_connected; ///< By key.
+};
+
+} // namespace ns3::photonic
+
+#endif // PHOTONIC_HOST_TCP_H

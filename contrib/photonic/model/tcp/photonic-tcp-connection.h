@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef PHOTONIC_TCP_CONNECTION_H
+#define PHOTONIC_TCP_CONNECTION_H
+
+#include "photonic-tcp-socket.h"
+
+#include "ns3/photonic-carrier.h"
+
+#include <boost/circular_buffer.hpp>
+
+namespace ns3::photonic
+{
+
+/**
+ * @ingroup photonic
+ * Both ends of the TCP connection that carries one host's transfers to another, in order.
+ * Segments hold no real bytes: the receiver finds where a transfer ends by counting.
+ */
+class TcpConnection
+{
+  public:
+    /// What the connections of a transport share.
+    struct Owner
+    {
+        TcpSettings settings;       ///< The profile.
+        TransferListener* listener; ///< Who is told of the transfers.
+    };
+
+    /// Open the connection between two hosts, on sockets that are not yet in use.
+    TcpConnection(const Owner& owner,
+                  uint32_t source,
+                  uint32_t destination,
+                  Ptr<ProfiledTcpSocket> sender,
+                  Ptr<ProfiledTcpSocket> receiver);
+    ~TcpConnection();
+    TcpConnection(const TcpConnection&) = delete;
+    TcpConnection& operator=(const TcpConnection&) = delete;
+
+    /// Send a transfer after those before it.
+    void Carry(const Transfer& transfer);
+
+  private:
+    /// A transfer that has not arrived.
+    struct Message
+    {
+        uint64_t id;    ///< The transfer's.
+        uint64_t start; ///< Where its payload begins in the stream, after its envelope.
+        uint64_t end;   ///< Where it ends.
+    };
+
+    /// Fill the send buffer, and tell of the transfers that are now wholly in it.
+    void Write();
+    /// Empty the receive buffer, and tell of the transfers that have arrived.
+    void Read();
+    /// Note that a socket has given up, and tell of it if a transfer is lost thereby.
+    void Fail();
+
+    const Owner& m_owner;                       ///< Settings and the listener.
+    uint32_t m_source;                          ///< The sending host.
+    uint32_t m_destination;                     ///< The receiving host.
+    Ptr<ProfiledTcpSocket> m_sender;            ///< The source's end.
+    Ptr<ProfiledTcpSocket> m_receiver;          ///< The destination's end.
+    boost::circular_buffer<Message> m_messages; ///< Oldest first.
+    size_t m_messagesWritten{0};                ///< How many of them the sender's socket has.
+    uint64_t m_offered{0};                      ///< The length of the stream so far.
+    uint64_t m_written{0};                      ///< How much of it the sender's socket has had.
+    uint64_t m_read{0};                         ///< How much of it has arrived.
+    bool m_isWriting{false};                    ///< Whether Write is under way.
+    bool m_hasFailed{false};                    ///< Whether a socket has given up.
+};
+
+} // namespace ns3::photonic
+
+#endif // PHOTONIC_TCP_CONNECTION_H

@@ -1,0 +1,273 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+// TcpTransport's attributes, and how a profile fills in those that are left at "auto".
+
+#include "photonic-tcp-transport.h"
+
+#include "ns3/boolean.h"
+#include "ns3/double.h"
+#include "ns3/enum.h"
+#include "ns3/photonic-attributes.h"
+#include "ns3/photonic-input-error.h"
+#include "ns3/tcp-bbr.h"
+#include "ns3/tcp-dctcp.h"
+
+#include <algorithm>
+
+namespace ns3::photonic
+{
+
+namespace
+{
+
+constexpr uint32_t DEFAULT_BUFFER = 128 << 10;
+constexpr uint32_t MAX_BUFFER = 1 << 29;
+constexpr uint32_t HEADER_BYTES = 40;
+constexpr uint32_t TIMESTAMP_BYTES = 12;
+
+/// What sets the profiles apart.
+struct ProfileValues
+{
+    const char* name;
+    Time minRto;
+    Time initialRto;
+    Time clockGranularity;
+    Time delayedAckTimeout;
+    Time patience; ///< How long a connection keeps trying.
+};
+
+ProfileValues
+GetValues(TcpTransport::Profile profile)
+{
+    switch (profile)
+    {
+    case TcpTransport::Profile::LINUX:
+        return {"linux", MilliSeconds(200), Seconds(1), MilliSeconds(1), MilliSeconds(40), Minutes(15)};
+    case TcpTransport::Profile::NS3:
+        return {"ns3", Seconds(1), Seconds(3), MilliSeconds(1), MilliSeconds(200), Minutes(2)};
+    default:
+        return {"datacenter", MilliSeconds(1), Time(0), MicroSeconds(1), MicroSeconds(200), Minutes(15)};
+    }
+}
+
+/// @return the fewest retries with which a connection gives up no sooner than it should
+uint32_t
+CountRetries(Time rto, const Time& patience)
+{
+    uint32_t retries = 0;
+    for (Time waited = rto; waited < patience; waited += rto, ++retries)
+    {
+        rto = Min(rto + rto, GetMaxRto());
+    }
+    return retries;
+}
+
+bool
+IsKindOf(TypeId type, TypeId base)
+{
+    return type == base || type.IsChildOf(base);
+}
+
+void
+RequireSegments(const std::string& key, uint32_t buffer, uint32_t mss)
+{
+    if (buffer < 2 * mss)
+    {
+        throw InputError("transport." + key, "must hold two segments, which is ", 2 * mss, " B");
+    }
+}
+
+} // namespace
+
+TypeId
+TcpTransport::GetTypeId()
+{
+    const auto timeout = MakeTimeChecker(MicroSeconds(1), GetMaxRto());
+    const auto retries = MakeUintegerChecker<uint32_t>(0, 10'000);
+    const auto mss = MakeBytesChecker(64, 9176);
+    const auto buffer = MakeBytesChecker(1024, MAX_BUFFER);
+    const auto threshold = MakeUintegerChecker<uint32_t>(1, 1 << 20);
+    const auto flag = MakeBooleanChecker();
+    const StringValue automatic("auto");
+    static TypeId tid =
+        TypeId("ns3::photonic::TcpTransport")
+            .SetParent<Transport>()
+            .SetGroupName("Photonic")
+            .AddConstructor<TcpTransport>()
+            .AddAttribute("Profile",
+                          "Where the values come from that are left at auto: hosts tuned for a "
+                          "datacenter, the timers of untuned Linux, or ns-3's defaults.",
+                          EnumValue(Profile::DATACENTER),
+                          MakeEnumAccessor<Profile>(&TcpTransport::m_profile),
+                          MakeEnumChecker(Profile::DATACENTER, "datacenter", Profile::LINUX, "linux", Profile::NS3, "ns3"))
+            .AddAttribute("CongestionControl",
+                          "Any of ns-3's congestion controls, such as cubic, newreno, dctcp, bbr "
+                          "or ns3::TcpVegas.",
+                          StringValue("cubic"),
+                          MakeStringAccessor(&TcpTransport::m_congestionControl),
+                          MakeStringChecker())
+            .AddAttribute("MinRto",
+                          "The least retransmission timeout. auto is 1 ms (datacenter), 200 ms "
+                          "(linux) or 1 s (ns3).",
+                          automatic,
+                          MakeAutoAccessor<TimeValue>(&TcpTransport::m_minRto, timeout),
+                          MakeAutoChecker(timeout))
+            .AddAttribute("InitialRto",
+                          "The timeout of a handshake, and of data until a round trip has been "
+                          "measured. auto is min_rto (datacenter), 1 s (linux) or 3 s (ns3), and "
+                          "at least min_rto and three idle round trips.",
+                          automatic,
+                          MakeAutoAccessor<TimeValue>(&TcpTransport::m_initialRto, timeout),
+                          MakeAutoChecker(timeout))
+            .AddAttribute("RtoJitter",
+                          "Each timeout is lengthened by a random share of itself, up to this. It "
+                          "keeps retries from falling in step with periodic outages.",
+                          DoubleValue(0),
+                          MakeDoubleAccessor(&TcpTransport::m_rtoJitter),
+                          MakeDoubleChecker<double>(0, 1))
+            .AddAttribute("Retries",
+                          "The timeouts in a row that a connection survives. auto is as many as "
+                          "last 15 minutes, or 2 minutes (ns3).",
+                          automatic,
+                          MakeAutoAccessor<UintegerValue>(&TcpTransport::m_retries, retries),
+                          MakeAutoChecker(retries))
+            .AddAttribute("DelayedAckTimeout",
+                          "How long a receiver waits for more segments before it acknowledges. auto "
+                          "is 200 us (datacenter), 40 ms (linux) or 200 ms (ns3), and at most a "
+                          "fifth of min_rto.",
+                          automatic,
+                          MakeAutoAccessor<TimeValue>(&TcpTransport::m_delayedAckTimeout, timeout),
+                          MakeAutoChecker(timeout))
+            .AddAttribute("DelayedAckCount",
+                          "The segments that one acknowledgement covers. 1 turns delaying off.",
+                          UintegerValue(2),
+                          MakeUintegerAccessor(&TcpTransport::m_delayedAckCount),
+                          MakeUintegerChecker<uint32_t>(1, 64))
+            .AddAttribute("Mss",
+                          "The payload of a full segment. auto fills the hosts' MTU, or is 536 B "
+                          "(ns3).",
+                          automatic,
+                          MakeAutoAccessor<UintegerValue>(&TcpTransport::m_mss, mss),
+                          MakeAutoChecker(mss))
+            .AddAttribute("InitialWindow",
+                          "The congestion window of a new connection, in segments.",
+                          UintegerValue(10),
+                          MakeUintegerAccessor(&TcpTransport::m_initialWindow),
+                          MakeUintegerChecker<uint32_t>(1, 1 << 16))
+            .AddAttribute("ReceiveBuffer",
+                          "A connection's receive buffer, which bounds its window. auto is twice "
+                          "the network's bandwidth-delay product and at least 128 KiB, or just "
+                          "128 KiB (ns3).",
+                          automatic,
+                          MakeAutoAccessor<UintegerValue>(&TcpTransport::m_receiveBuffer, buffer),
+                          MakeAutoChecker(buffer))
+            .AddAttribute("SendBuffer",
+                          "A connection's send buffer. A send is over once its last byte is in "
+                          "there. auto is twice receive_buffer, or the same (ns3).",
+                          automatic,
+                          MakeAutoAccessor<UintegerValue>(&TcpTransport::m_sendBuffer, buffer),
+                          MakeAutoChecker(buffer))
+            .AddAttribute("DupAckThreshold",
+                          "The duplicate acknowledgements that mean a loss. auto is 3.",
+                          automatic,
+                          MakeAutoAccessor<UintegerValue>(&TcpTransport::m_dupAckThreshold, threshold),
+                          MakeAutoChecker(threshold))
+            .AddAttribute("EnvelopeSize",
+                          "The header that goes before each message, and is all of an empty one.",
+                          UintegerValue(16),
+                          MakeUintegerAccessor(&TcpTransport::m_envelopeSize),
+                          MakeBytesChecker(1, 1 << 16))
+            .AddAttribute("Sack",
+                          "Whether acknowledgements are selective.",
+                          BooleanValue(true),
+                          MakeBooleanAccessor(&TcpTransport::m_sack),
+                          flag)
+            .AddAttribute("Timestamps",
+                          "Whether round trips are measured with the timestamp option, which "
+                          "counts whole milliseconds. auto is on for ns3 only.",
+                          automatic,
+                          MakeAutoAccessor<BooleanValue>(&TcpTransport::m_timestamps, flag),
+                          MakeAutoChecker(flag))
+            .AddAttribute("Ecn",
+                          "Whether switches may mark segments to signal congestion. auto is on "
+                          "for dctcp only, which needs it.",
+                          automatic,
+                          MakeAutoAccessor<BooleanValue>(&TcpTransport::m_ecn, flag),
+                          MakeAutoChecker(flag))
+            .AddAttribute("Pacing",
+                          "Whether a window is spread over the round trip. auto is on for bbr "
+                          "only, which needs it.",
+                          automatic,
+                          MakeAutoAccessor<BooleanValue>(&TcpTransport::m_pacing, flag),
+                          MakeAutoChecker(flag))
+            .AddAttribute("Hystart",
+                          "Whether cubic may leave slow start early, by thresholds of "
+                          "milliseconds. auto is off for datacenter only.",
+                          automatic,
+                          MakeAutoAccessor<BooleanValue>(&TcpTransport::m_hystart, flag),
+                          MakeAutoChecker(flag))
+            .AddAttribute("SlowStartAfterIdle",
+                          "Whether the window halves for each timeout's length that a connection "
+                          "is idle. auto is on for linux only.",
+                          automatic,
+                          MakeAutoAccessor<BooleanValue>(&TcpTransport::m_slowStartAfterIdle, flag),
+                          MakeAutoChecker(flag));
+    return tid;
+}
+
+TcpSettings
+TcpTransport::Resolve(const Topology::Shape& shape, uint32_t mtu) const
+{
+    const auto values = GetValues(m_profile);
+    const bool isStock = m_profile == Profile::NS3;
+    TcpSettings settings{};
+    settings.profile = values.name;
+
+    settings.congestionControl = FindCongestionControl(m_congestionControl);
+    const bool needsEcn = IsKindOf(settings.congestionControl, TcpDctcp::GetTypeId());
+    const bool needsPacing = IsKindOf(settings.congestionControl, TcpBbr::GetTypeId());
+    settings.ecn = m_ecn.value_or(needsEcn);
+    settings.pacing = m_pacing.value_or(needsPacing);
+    if ((needsEcn && !settings.ecn) || (needsPacing && !settings.pacing))
+    {
+        throw InputError(needsEcn ? "transport.ecn" : "transport.pacing", "cannot be off with ", m_congestionControl);
+    }
+    settings.maxPacingRate = shape.hostRate;
+    settings.hystart = m_hystart.value_or(m_profile != Profile::DATACENTER);
+    settings.slowStartAfterIdle = m_slowStartAfterIdle.value_or(m_profile == Profile::LINUX);
+    settings.initialWindow = m_initialWindow;
+
+    settings.minRto = m_minRto.value_or(values.minRto);
+    settings.initialRto = m_initialRto.value_or(
+        Min(std::max({values.initialRto, settings.minRto, shape.baseRoundTrip * 3}), GetMaxRto()));
+    settings.clockGranularity = Min(values.clockGranularity, settings.minRto / 10);
+    settings.rtoJitter = m_rtoJitter;
+    settings.retries = m_retries.value_or(CountRetries(settings.minRto, values.patience));
+    settings.delayedAckTimeout =
+        m_delayedAckTimeout.value_or(Min(values.delayedAckTimeout, settings.minRto / 5));
+    settings.delayedAckCount = m_delayedAckCount;
+
+    settings.sack = m_sack;
+    settings.timestamps = m_timestamps.value_or(isStock);
+    settings.envelopeSize = m_envelopeSize;
+    const uint32_t largest = mtu - HEADER_BYTES - (settings.timestamps ? TIMESTAMP_BYTES : 0);
+    settings.mss = m_mss.value_or(isStock ? std::min(536U, largest) : largest);
+    if (settings.mss > largest)
+    {
+        throw InputError("transport.mss", "the hosts' MTU leaves room for ", largest, " B");
+    }
+
+    const double product =
+        static_cast<double>(shape.hostRate.GetBitRate()) / 8 * ToSeconds(shape.baseRoundTrip);
+    const auto fitting = static_cast<uint32_t>(
+        std::clamp<double>(isStock ? 0 : 2 * product, DEFAULT_BUFFER, MAX_BUFFER));
+    settings.receiveBuffer = m_receiveBuffer.value_or(fitting);
+    settings.sendBuffer =
+        m_sendBuffer.value_or(std::min(settings.receiveBuffer * (isStock ? 1 : 2), MAX_BUFFER));
+    RequireSegments("receive_buffer", settings.receiveBuffer, settings.mss);
+    RequireSegments("send_buffer", settings.sendBuffer, settings.mss);
+    settings.dupAckThreshold = m_dupAckThreshold.value_or(3);
+    return settings;
+}
+
+} // namespace ns3::photonic

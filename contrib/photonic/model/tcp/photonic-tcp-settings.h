@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef PHOTONIC_TCP_SETTINGS_H
+#define PHOTONIC_TCP_SETTINGS_H
+
+#include "ns3/data-rate.h"
+#include "ns3/nstime.h"
+#include "ns3/photonic-json.h"
+#include "ns3/type-id.h"
+
+#include <string>
+
+namespace ns3::photonic
+{
+
+/**
+ * @ingroup photonic
+ * The values that hosts' TCP runs with, once a profile has filled in every "auto".
+ * TcpTransport's attributes say what each means.
+ */
+struct TcpSettings
+{
+    std::string profile;        ///< The profile's name.
+    TypeId congestionControl;   ///< A subclass of TcpCongestionOps.
+    Time minRto;                ///< The least retransmission timeout.
+    Time initialRto;            ///< The timeout before a round trip has been measured.
+    Time clockGranularity;      ///< The least margin of the timeout over the round trip.
+    double rtoJitter;           ///< The largest random share that is added to a timeout.
+    uint32_t retries;           ///< Timeouts in a row that a connection survives.
+    Time delayedAckTimeout;     ///< How long an acknowledgement may wait.
+    uint32_t delayedAckCount;   ///< Segments per acknowledgement.
+    uint32_t mss;               ///< The payload of a full segment.
+    uint32_t initialWindow;     ///< In segments.
+    uint32_t receiveBuffer;     ///< In bytes.
+    uint32_t sendBuffer;        ///< In bytes.
+    uint32_t dupAckThreshold;   ///< Duplicate acknowledgements that mean a loss.
+    uint32_t envelopeSize;      ///< Bytes that go before each message.
+    bool sack;                  ///< Selective acknowledgements.
+    bool timestamps;            ///< The timestamp option.
+    bool ecn;                   ///< Explicit congestion notification.
+    bool pacing;                ///< Whether segments are spread over the round trip.
+    bool hystart;               ///< Whether Cubic may leave slow start early.
+    bool slowStartAfterIdle;    ///< Whether the window shrinks while a connection is idle.
+    DataRate maxPacingRate;     ///< The host's rate.
+
+    /// @return the values, under their scenario keys, with times in seconds
+    Json ToJson() const;
+};
+
+/// @return the longest that ns-3's TCP waits between two attempts
+Time GetMaxRto();
+
+/**
+ * @param name such as "ns3::TcpCubic", "TcpCubic" or "cubic", in any case
+ * @return the congestion control of that name
+ * @throws InputError, listing those that exist, if there is none
+ */
+TypeId FindCongestionControl(const std::string& name);
+
+} // namespace ns3::photonic
+
+#endif // PHOTONIC_TCP_SETTINGS_H

@@ -1,0 +1,435 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "photonic-tcp-socket.h"
+
+#include "photonic-host-tcp.h"
+
+#include "ns3/ipv4-interface.h"
+#include "ns3/photonic-addressing.h"
+#include "ns3/rtt-estimator.h"
+#include "ns3/simulator.h"
+#include "ns3/tcp-bbr.h"
+#include "ns3/tcp-congestion-ops.h"
+#include "ns3/tcp-header.h"
+#include "ns3/tcp-prr-recovery.h"
+#include "ns3/tcp-rx-buffer.h"
+#include "ns3/tcp-tx-buffer.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace ns3::photonic
+{
+
+namespace
+{
+
+/// ns-3 compares its ECN marks modulo 2^32, so one that is 2 GiB old would seem to lie ahead.
+void
+KeepRecent(TracedValue<SequenceNumber32>& mark, SequenceNumber32 present)
+{
+    constexpr int32_t OLD = 1 << 30;
+    if (present - mark.Get() > OLD)
+    {
+        mark = present - OLD / 2;
+    }
+}
+
+} // namespace
+
+Ptr<ProfiledTcpSocket>
+ProfiledTcpSocket::CreatePrototype(std::shared_ptr<TcpContext> context)
+{
+    const auto socket = CreateObject<ProfiledTcpSocket>();
+    const auto& settings = context->settings;
+    socket->SetRtt(CreateObjectWithAttributes<RttMeanDeviation>("InitialEstimation",
+                                                                TimeValue(settings.initialRto)));
+    socket->m_rtt->Reset();
+    socket->SetRecoveryAlgorithm(CreateObject<TcpPrrRecovery>());
+    socket->SetMinRto(settings.minRto);
+    socket->SetClockGranularity(settings.clockGranularity);
+    socket->SetConnTimeout(settings.initialRto);
+    socket->SetDataRetries(settings.retries);
+    socket->SetSynRetries(2); // SendSyn does the counting.
+    socket->SetDelAckTimeout(settings.delayedAckTimeout);
+    socket->SetDelAckMaxCount(settings.delayedAckCount);
+    socket->SetPersistTimeout(settings.initialRto);
+    socket->SetSegSize(settings.mss);
+    socket->SetInitialCwnd(settings.initialWindow);
+    socket->SetRcvBufSize(settings.receiveBuffer);
+    socket->SetSndBufSize(settings.sendBuffer);
+    socket->SetRetxThresh(settings.dupAckThreshold);
+    socket->SetUseEcn(settings.ecn ? TcpSocketState::On : TcpSocketState::Off);
+    socket->SetPacingStatus(settings.pacing);
+    socket->m_sackEnabled = settings.sack;
+    socket->m_timestampEnabled = settings.timestamps;
+    socket->m_tcb->m_maxPacingRate = settings.maxPacingRate;
+    socket->m_context = std::move(context);
+    return socket;
+}
+
+ProfiledTcpSocket::ProfiledTcpSocket(const ProfiledTcpSocket& other)
+    : TcpSocketBase(other),
+      m_context(other.m_context),
+      m_host(other.m_host)
+{
+    m_pacingTimer.SetFunction(&ProfiledTcpSocket::SendWhatFits, this);
+}
+
+ProfiledTcpSocket::~ProfiledTcpSocket()
+{
+    if (m_key != 0)
+    {
+        m_host->Unregister(m_key, this);
+    }
+    if (m_ownAddress)
+    {
+        m_endPoint = nullptr;
+    }
+}
+
+Ptr<ProfiledTcpSocket>
+ProfiledTcpSocket::CopyTo(Ptr<HostTcp> host) const
+{
+    const auto socket = CopyObject<ProfiledTcpSocket>(this);
+    socket->m_host = PeekPointer(host);
+    socket->SetTcp(host);
+    socket->SetNode(host->GetNode());
+    const auto control = m_context->congestionControl.Create<TcpCongestionOps>();
+    if (const auto bbr = DynamicCast<TcpBbr>(control))
+    {
+        bbr->SetStream(m_context->nextStream++);
+    }
+    socket->SetCongestionControlAlgorithm(control);
+    return socket;
+}
+
+Ptr<TcpSocketBase>
+ProfiledTcpSocket::Fork()
+{
+    return CopyObject<ProfiledTcpSocket>(this);
+}
+
+void
+ProfiledTcpSocket::Attach(const InetSocketAddress& local, const InetSocketAddress& peer)
+{
+    m_ownAddress = std::make_unique<Ipv4EndPoint>(local.GetIpv4(), local.GetPort());
+    m_endPoint = m_ownAddress.get();
+    m_endPoint->SetPeer(peer.GetIpv4(), peer.GetPort());
+    Register();
+}
+
+void
+ProfiledTcpSocket::AwaitPeer()
+{
+    m_state = SYN_RCVD;
+    m_dataRetrCount = m_dataRetries;
+}
+
+void
+ProfiledTcpSocket::Register()
+{
+    m_key = HostTcp::GetKey(m_endPoint->GetPeerAddress(),
+                            m_endPoint->GetPeerPort(),
+                            m_endPoint->GetLocalPort());
+    m_host->Register(m_key, this);
+}
+
+void
+ProfiledTcpSocket::Abandon()
+{
+    CancelAllTimers();
+    SetConnectCallback({}, {});
+    SetCloseCallbacks({}, {});
+    SetSendCallback({});
+    SetRecvCallback({});
+}
+
+bool
+ProfiledTcpSocket::Take(const Ptr<Packet>& segment,
+                        const Ipv4Header& header,
+                        bool isSyn,
+                        const Ptr<Ipv4Interface>& interface)
+{
+    if (!m_endPoint)
+    {
+        return false;
+    }
+    // The socket may close on this segment, and lose its other owners.
+    const Ptr<ProfiledTcpSocket> self(this);
+    if (isSyn && m_state >= ESTABLISHED)
+    {
+        // ns-3 would let a late copy of a SYN reset the windows of an open connection.
+        SendEmptyPacket(TcpHeader::ACK);
+    }
+    else
+    {
+        ForwardUp(segment, header, m_endPoint->GetPeerPort(), interface);
+    }
+    return true;
+}
+
+void
+ProfiledTcpSocket::DoForwardUp(Ptr<Packet> packet, const Address& from, const Address& to)
+{
+    if (m_key == 0 && m_endPoint && m_endPoint->GetPeerPort() != 0)
+    {
+        Register();
+    }
+    if (m_tcb->m_ecnState != TcpSocketState::ECN_DISABLED)
+    {
+        KeepRecent(m_ecnCESeq, m_tcb->m_rxBuffer->NextRxSequence());
+        KeepRecent(m_ecnEchoSeq, m_highRxAckMark);
+        KeepRecent(m_ecnCWRSeq, m_highRxAckMark);
+    }
+    TcpSocketBase::DoForwardUp(packet, from, to);
+}
+
+void
+ProfiledTcpSocket::ReceivedAck(Ptr<Packet> packet, const TcpHeader& header)
+{
+    const auto stateBefore = m_tcb->m_congState.Get();
+    m_isHoldingBack = true;
+    TcpSocketBase::ReceivedAck(packet, header);
+    m_isHoldingBack = false;
+
+    // NewReno and DCTCP raise a window that the buffers keep them from using, until it overflows.
+    const uint32_t usable = 2 * std::min(m_rWnd.Get(), m_txBuffer->MaxBufferSize());
+    if (m_tcb->m_cWnd > usable)
+    {
+        m_tcb->m_cWnd = std::max(usable, m_tcb->m_initialCWnd * m_tcb->m_segmentSize);
+        m_tcb->m_cWndInfl = m_tcb->m_cWnd;
+    }
+    SendWhatFits();
+
+    if (m_context->samples && packet->GetSize() == 0 && m_lastSend != 0 &&
+        (Now().GetTimeStep() >= m_nextSample || m_tcb->m_congState != stateBefore))
+    {
+        Sample();
+    }
+}
+
+void
+ProfiledTcpSocket::ProcessAck(const SequenceNumber32& ack,
+                              bool isScoreboardUpdated,
+                              uint32_t delivered,
+                              const SequenceNumber32& oldHead,
+                              bool hasData)
+{
+    // ns-3 carries a count of duplicates over from an ECN reduction or a timeout, and then aborts
+    // the process on finding it there.
+    if (m_tcb->m_congState == TcpSocketState::CA_OPEN)
+    {
+        m_dupAckCount = 0;
+    }
+    else if (m_tcb->m_congState == TcpSocketState::CA_DISORDER && !m_recoverActive)
+    {
+        m_dupAckCount = std::min(m_dupAckCount, m_retxThresh - 1);
+    }
+    TcpSocketBase::ProcessAck(ack, isScoreboardUpdated, delivered, oldHead, hasData);
+}
+
+uint32_t
+ProfiledTcpSocket::AvailableWindow() const
+{
+    return m_isHoldingBack ? 0 : TcpSocketBase::AvailableWindow();
+}
+
+uint32_t
+ProfiledTcpSocket::GetUnsentBytes() const
+{
+    return m_txBuffer->SizeFromSequence(m_tcb->m_highTxMark);
+}
+
+void
+ProfiledTcpSocket::SendWhatFits()
+{
+    if (m_txBuffer->Size() == 0)
+    {
+        return;
+    }
+    const bool isPlain = m_state == ESTABLISHED && m_endPoint && !m_closeOnEmpty &&
+                         m_tcb->m_congState != TcpSocketState::CA_RECOVERY &&
+                         m_txBuffer->GetLost() == 0;
+    if (!isPlain)
+    {
+        SendPendingData(m_connected);
+        return;
+    }
+    const uint32_t mss = m_tcb->m_segmentSize;
+    for (uint32_t window = AvailableWindow(); window > 0; window = AvailableWindow())
+    {
+        const uint32_t unsent = GetUnsentBytes();
+        const uint32_t unacknowledged = UnAckDataCount();
+        if (unsent == 0 || unacknowledged >= m_rWnd ||
+            (IsPacingEnabled() && m_pacingTimer.IsRunning()))
+        {
+            break;
+        }
+        if (unsent < window)
+        {
+            NotifySend(GetTxAvailable());
+        }
+        const bool isWindowSilly = window < mss && unsent > window;
+        if (isWindowSilly || (!m_noDelay && unacknowledged > 0 && unsent < mss))
+        {
+            break;
+        }
+        m_tcb->m_nextTxSequence = m_tcb->m_highTxMark.Get();
+        if (m_tcb->m_bytesInFlight.Get() == 0)
+        {
+            m_congestionControl->CwndEvent(m_tcb, TcpSocketState::CA_EVENT_TX_START);
+        }
+        const uint32_t size = SendDataPacket(m_tcb->m_nextTxSequence,
+                                             std::min({window, mss, m_rWnd.Get() - unacknowledged}),
+                                             m_connected);
+        m_tcb->m_nextTxSequence += size;
+        if (IsPacingEnabled() && m_pacingTimer.IsExpired())
+        {
+            m_pacingTimer.Schedule(m_tcb->m_pacingRate.Get().CalculateBytesTxTime(size));
+            break;
+        }
+    }
+}
+
+int
+ProfiledTcpSocket::Send(Ptr<Packet> packet, uint32_t flags)
+{
+    if (m_context->settings.slowStartAfterIdle)
+    {
+        RestartIfIdle();
+    }
+    return TcpSocketBase::Send(packet, flags);
+}
+
+void
+ProfiledTcpSocket::RestartIfIdle()
+{
+    if (m_state != ESTABLISHED || m_txBuffer->Size() > 0 || m_congestionControl->HasCongControl())
+    {
+        return;
+    }
+    const auto halvings = (Now().GetTimeStep() - m_lastSend) / m_rto.Get().GetTimeStep();
+    const uint32_t window = m_tcb->m_cWnd;
+    const uint32_t initial = m_tcb->m_initialCWnd * m_tcb->m_segmentSize;
+    if (halvings > 0 && window > initial)
+    {
+        m_tcb->m_ssThresh = std::max(m_tcb->m_ssThresh.Get(), window / 4 * 3);
+        m_tcb->m_cWnd = std::max(initial, window >> std::min<Ticks>(halvings, 31));
+        m_tcb->m_cWndInfl = m_tcb->m_cWnd;
+    }
+}
+
+uint32_t
+ProfiledTcpSocket::SendDataPacket(SequenceNumber32 sequence, uint32_t maxSize, bool withAck)
+{
+    const int32_t sentBefore = m_tcb->m_highTxMark.Get() - sequence;
+    if (sentBefore > 0)
+    {
+        ++m_context->retransmissions;
+        // ns-3 makes the same cut, but not where the sequence numbers wrap.
+        maxSize = std::min<uint32_t>(maxSize, sentBefore);
+    }
+    m_lastSend = Now().GetTimeStep();
+    return TcpSocketBase::SendDataPacket(sequence, maxSize, withAck);
+}
+
+void
+ProfiledTcpSocket::SendEmptyPacket(uint8_t flags)
+{
+    if (flags & TcpHeader::SYN)
+    {
+        SendSyn(flags);
+    }
+    else if (m_dataRetrCount < m_dataRetries)
+    {
+        // ns-3 forgets its back-off with every ACK that it sends, so a one-way outage would abort.
+        const Time backedOff = m_rto;
+        TcpSocketBase::SendEmptyPacket(flags);
+        m_rto = backedOff;
+    }
+    else
+    {
+        TcpSocketBase::SendEmptyPacket(flags);
+    }
+}
+
+void
+ProfiledTcpSocket::SendSyn(uint8_t flags)
+{
+    const bool isRepeat = std::exchange(m_hasSentSyn, true);
+    if (isRepeat && m_retxEvent.IsExpired())
+    {
+        ++m_synTimeouts;
+        CountTimeout();
+    }
+    Time timeout = m_context->settings.initialRto;
+    for (uint32_t i = 0; i < m_synTimeouts && timeout < GetMaxRto(); ++i)
+    {
+        timeout = Min(timeout + timeout, GetMaxRto());
+    }
+    timeout += DrawJitter(timeout);
+
+    // ns-3 doubles its timeout for each attempt used, and gives up when none is left.
+    const bool givesUp = m_synTimeouts > m_dataRetries;
+    m_synCount = givesUp ? 0 : m_synRetries - isRepeat;
+    m_cnTimeout = isRepeat ? timeout / 2 : timeout;
+    m_context->retransmissions += isRepeat && !givesUp;
+    TcpSocketBase::SendEmptyPacket(flags);
+}
+
+Time
+ProfiledTcpSocket::DrawJitter(const Time& timeout)
+{
+    const double share = m_context->settings.rtoJitter * m_context->jitter.Uniform();
+    return TimeStep(static_cast<Ticks>(share * static_cast<double>(timeout.GetTimeStep())));
+}
+
+void
+ProfiledTcpSocket::ReTxTimeout()
+{
+    if (m_context->settings.rtoJitter > 0)
+    {
+        m_retxEvent = Simulator::Schedule(DrawJitter(m_rto), &ProfiledTcpSocket::Expire, this);
+    }
+    else
+    {
+        Expire();
+    }
+}
+
+void
+ProfiledTcpSocket::Expire()
+{
+    const Ptr<ProfiledTcpSocket> self(this);
+    const bool isWaiting = m_txBuffer->Size() > 0 && m_endPoint;
+    if (isWaiting)
+    {
+        CountTimeout();
+    }
+    TcpSocketBase::ReTxTimeout();
+    if (isWaiting && m_endPoint && m_context->samples)
+    {
+        Sample();
+    }
+}
+
+void
+ProfiledTcpSocket::CountTimeout()
+{
+    ++m_context->timeouts;
+}
+
+void
+ProfiledTcpSocket::Sample()
+{
+    const Time roundTrip = m_tcb->m_srtt;
+    m_context->samples->Add(Now(),
+                            GetHostNumber(m_endPoint->GetLocalAddress()),
+                            GetHostNumber(m_endPoint->GetPeerAddress()),
+                            m_tcb->m_cWnd.Get(),
+                            roundTrip);
+    m_nextSample = (Now() + roundTrip).GetTimeStep();
+}
+
+} // namespace ns3::photonic

@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef PHOTONIC_TCP_SOCKET_H
+#define PHOTONIC_TCP_SOCKET_H
+
+#include "photonic-tcp-settings.h"
+
+#include "ns3/inet-socket-address.h"
+#include "ns3/ipv4-end-point.h"
+#include "ns3/object-factory.h"
+#include "ns3/photonic-table.h"
+#include "ns3/photonic-units.h"
+#include "ns3/tcp-socket-base.h"
+
+#include <memory>
+
+namespace ns3::photonic
+{
+
+class HostTcp;
+class ProfiledTcpSocket;
+
+/// What all the sockets of a network share: their settings, and where their figures go.
+struct TcpContext
+{
+    TcpSettings settings;            ///< The profile.
+    ObjectFactory congestionControl; ///< Makes a socket's congestion control.
+    int64_t nextStream{0};           ///< For congestion controls that draw random numbers.
+    FastRandom jitter;               ///< Lengthens timeouts.
+    Table* samples{nullptr};         ///< Where windows and round trips go, or null.
+    uint64_t retransmissions{0};     ///< Segments sent again, handshakes included.
+    uint64_t timeouts{0};            ///< Expiries of the retransmission timer, likewise.
+};
+
+/**
+ * @ingroup photonic
+ * ns-3's TCP socket with a profile. It counts retransmissions and timeouts, and steers
+ * TcpSocketBase around the faults that outages, reordering and long transfers bring out in it.
+ */
+class ProfiledTcpSocket : public TcpSocketBase
+{
+  public:
+    /// @return a socket of no host, which has the context's settings and serves to be copied
+    static Ptr<ProfiledTcpSocket> CreatePrototype(std::shared_ptr<TcpContext> context);
+
+    ProfiledTcpSocket() = default;
+    /// @param other the prototype, or a socket that listens
+    ProfiledTcpSocket(const ProfiledTcpSocket& other);
+    ~ProfiledTcpSocket() override;
+
+    /// @return a socket of a host, like this prototype; copying is far quicker than attributes
+    Ptr<ProfiledTcpSocket> CopyTo(Ptr<HostTcp> host) const;
+
+    /**
+     * Take these addresses without entering ns-3's list of end points, which is searched from end
+     * to end for every new port. Follow it with Connect or AwaitPeer.
+     */
+    void Attach(const InetSocketAddress& local, const InetSocketAddress& peer);
+    /// Answer the handshake of the peer that was given to Attach.
+    void AwaitPeer();
+
+    /**
+     * Take a segment that has this socket's addresses and ports.
+     * @return false if the socket has closed
+     */
+    bool Take(const Ptr<Packet>& segment,
+              const Ipv4Header& header,
+              bool isSyn,
+              const Ptr<Ipv4Interface>& interface);
+
+    /// @return the bytes in the send buffer that have never been sent
+    uint32_t GetUnsentBytes() const;
+
+    /// Stop the timers and drop every callback, at the end of a simulation.
+    void Abandon();
+
+    using Socket::Send;
+    int Send(Ptr<Packet> packet, uint32_t flags) override;
+
+  protected:
+    Ptr<TcpSocketBase> Fork() override;
+    void DoForwardUp(Ptr<Packet> packet, const Address& from, const Address& to) override;
+    void ReceivedAck(Ptr<Packet> packet, const TcpHeader& header) override;
+    void ProcessAck(const SequenceNumber32& ack,
+                    bool isScoreboardUpdated,
+                    uint32_t delivered,
+                    const SequenceNumber32& oldHead,
+                    bool hasData) override;
+    uint32_t SendDataPacket(SequenceNumber32 sequence, uint32_t maxSize, bool withAck) override;
+    void SendEmptyPacket(uint8_t flags) override;
+    void ReTxTimeout() override;
+    uint32_t AvailableWindow() const override;
+
+  private:
+    /// Have the host find this socket by hashing.
+    void Register();
+    /// Send a SYN, with a back-off that is capped as that of data is.
+    void SendSyn(uint8_t flags);
+    /// Act on a retransmission timeout, after its jitter.
+    void Expire();
+    /// Count a timeout.
+    void CountTimeout();
+    /// @return a random addition to a timeout
+    Time DrawJitter(const Time& timeout);
+    /// Do what SendPendingData does, without its search for lost segments when none is lost.
+    void SendWhatFits();
+    /// Shrink the window as RFC 2861 does, if nothing has been sent for a timeout or more.
+    void RestartIfIdle();
+    /// Write the window and the round-trip time.
+    void Sample();
+
+    std::shared_ptr<TcpContext> m_context;      ///< Settings and counters.
+    HostTcp* m_host{nullptr};                   ///< The same as m_tcp.
+    std::unique_ptr<Ipv4EndPoint> m_ownAddress; ///< The end point that Attach made.
+    uint64_t m_key{0};                          ///< What the host finds it by, or 0.
+    Ticks m_lastSend{0};                        ///< When data last left.
+    Ticks m_nextSample{0};                      ///< When a sample is due.
+    uint32_t m_synTimeouts{0};                  ///< Expiries during the handshake.
+    bool m_hasSentSyn{false};                   ///< Whether the next SYN is a retransmission.
+    bool m_isHoldingBack{false};                ///< Whether SendWhatFits is about to be called.
+};
+
+} // namespace ns3::photonic
+
+#endif // PHOTONIC_TCP_SOCKET_H

@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "photonic-tcp-transport.h"
+
+#include "photonic-host-tcp.h"
+#include "photonic-tcp-connection.h"
+
+#include "ns3/boolean.h"
+#include "ns3/photonic-components.h"
+#include "ns3/simulator.h"
+#include "ns3/tcp-cubic.h"
+
+#include <unordered_map>
+
+namespace ns3::photonic
+{
+
+PHOTONIC_REGISTER(TcpTransport, "tcp", "ns-3's own TCP over IPv4 and Ethernet, on any fabric.");
+
+namespace
+{
+
+constexpr int64_t FIRST_STREAM = 1'000'000;
+
+} // namespace
+
+struct TcpTransport::State
+{
+    std::shared_ptr<TcpContext> context{std::make_shared<TcpContext>()};
+    TcpConnection::Owner owner{};
+    Ptr<ProfiledTcpSocket> prototype;
+    std::vector<Ptr<HostTcp>> hosts;
+    std::unordered_map<uint64_t, TcpConnection> connections;
+    uint64_t opened{0};
+};
+
+TcpTransport::TcpTransport()
+    : m_state(std::make_unique<State>())
+{
+}
+
+TcpTransport::~TcpTransport() = default;
+
+void
+TcpTransport::DoDispose()
+{
+    m_state->connections.clear();
+    m_state->hosts.clear();
+    m_state->prototype = nullptr;
+    Transport::DoDispose();
+}
+
+void
+TcpTransport::Check(const Topology& topology) const
+{
+    UintegerValue mtu(1500);
+    TypeId::AttributeInformation info;
+    if (!topology.GetAttributeFailSafe("Mtu", mtu) &&
+        EthernetDevice::GetTypeId().LookupAttributeByName("Mtu", &info))
+    {
+        mtu = *DynamicCast<UintegerValue>(info.checker->CreateValidValue(*info.initialValue));
+    }
+    Resolve(topology.GetShape(), mtu.Get());
+}
+
+uint64_t
+TcpTransport::EstimateMemory(uint64_t hosts, uint64_t pairs) const
+{
+    constexpr uint64_t STACK_AND_WINDOW = 80'000;
+    constexpr uint64_t CONNECTION = 12'000;
+    return hosts * STACK_AND_WINDOW + pairs * CONNECTION;
+}
+
+void
+TcpTransport::Install(Ptr<Topology> topology)
+{
+    topology->InstallInternet();
+    auto& context = *m_state->context;
+    context.settings = Resolve(topology->GetShape(), topology->GetHostDevice(0)->GetMtu());
+    context.congestionControl.SetTypeId(context.settings.congestionControl);
+    if (context.settings.congestionControl == TcpCubic::GetTypeId())
+    {
+        context.congestionControl.Set("HyStart", BooleanValue(context.settings.hystart));
+    }
+    context.jitter.SetStream(FIRST_STREAM);
+    context.nextStream = FIRST_STREAM + 1;
+
+    const auto results = topology->GetResults();
+    if (results->GetOptions().tcp)
+    {
+        context.samples = results->GetTable("tcp", "time_s,src_host,dst_host,cwnd_bytes,rtt_s");
+    }
+    if (context.settings.delayedAckCount > 1 &&
+        context.settings.delayedAckTimeout >= context.settings.minRto)
+    {
+        results->Warn("transport.delayed_ack_timeout is not below transport.min_rto, so delayed "
+                      "acknowledgements will cause timeouts");
+    }
+
+    m_state->owner = {context.settings, m_listener};
+    m_state->prototype = ProfiledTcpSocket::CreatePrototype(m_state->context);
+    const auto& nodes = topology->GetHosts();
+    for (auto node = nodes.Begin(); node != nodes.End(); ++node)
+    {
+        m_state->hosts.push_back((*node)->GetObject<HostTcp>());
+        m_state->hosts.back()->SetPrototype(m_state->prototype);
+    }
+    Simulator::ScheduleDestroy(&TcpTransport::Dispose, Ptr(this));
+}
+
+void
+TcpTransport::SetListener(TransferListener* listener)
+{
+    Transport::SetListener(listener);
+    m_state->owner.listener = listener;
+}
+
+void
+TcpTransport::Carry(const Transfer& transfer)
+{
+    auto& state = *m_state;
+    const uint64_t pair = uint64_t{transfer.source} << 32 | transfer.destination;
+    auto found = state.connections.find(pair);
+    if (found == state.connections.end())
+    {
+        const auto sender = state.prototype->CopyTo(state.hosts.at(transfer.source));
+        const auto receiver = state.prototype->CopyTo(state.hosts.at(transfer.destination));
+        found = state.connections
+                    .try_emplace(pair, state.owner, transfer.source, transfer.destination, sender, receiver)
+                    .first;
+        ++state.opened;
+    }
+    found->second.Carry(transfer);
+}
+
+const TcpSettings&
+TcpTransport::GetSettings() const
+{
+    return m_state->context->settings;
+}
+
+uint64_t
+TcpTransport::GetRetransmissions() const
+{
+    return m_state->context->retransmissions;
+}
+
+uint64_t
+TcpTransport::GetTimeouts() const
+{
+    return m_state->context->timeouts;
+}
+
+void
+TcpTransport::Report(Results& results)
+{
+    auto& summary = results.GetSummary();
+    summary["retransmissions"] = GetRetransmissions();
+    summary["timeouts"] = GetTimeouts();
+    summary["connections"] = m_state->opened;
+    summary["tcp"] = GetSettings().ToJson();
+}
+
+} // namespace ns3::photonic
