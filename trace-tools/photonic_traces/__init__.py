@@ -1,1 +1,20 @@
-"""Trace readers and the converter."""
+"""Reads application traces and flow lists, and converts them to the simulator's workload files.
+
+Importing this package, and finding a conversion in the cache, loads neither pandas nor NumPy.
+"""
+
+from photonic_traces.cache import cache_folder, fingerprint, is_generated, workload_file
+from photonic_traces.errors import TraceError
+from photonic_traces.options import ConvertOptions
+from photonic_traces.tables import read_matrix, read_placement
+
+__all__ = [
+    "ConvertOptions",
+    "TraceError",
+    "cache_folder",
+    "fingerprint",
+    "is_generated",
+    "read_matrix",
+    "read_placement",
+    "workload_file",
+]

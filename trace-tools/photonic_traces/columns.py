@@ -1,0 +1,49 @@
+"""The columns of the formats that are tables, with the names that people give them."""
+
+from photonic_traces import units
+from photonic_traces.table import Column
+
+_SRC = Column("src", "source from sender srcid srcrank sourcerank srchost")
+_DST = Column("dst", "dest destination to receiver target dstid dstrank destinationrank dsthost")
+_BYTES = Column("bytes", "size flowsize messagesize length", units=units.BYTES)
+_START_NAMES = "starttime time arrival arrivaltime timestamp"
+
+
+def _start(unit: str, required: bool = True) -> Column:
+    return Column("start", _START_NAMES, required, units.PICOSECONDS, units.PICOSECONDS[unit])
+
+
+FLOWS = (_SRC, _DST, _BYTES, _start("s", required=False))
+OPERA = (_SRC, _DST, _BYTES, _start("ns"))
+EXTRACT = (Column("zero", required=False), _start("s"), _SRC, _DST, _BYTES)
+PAIRS = (
+    Column("id", "torpairid pairid", required=False),
+    _SRC,
+    _DST,
+    Column("probability", "pdfnumbytes pdf prob share weight", units={"%": 1}),
+)
+SIZES = (
+    _BYTES,
+    Column(
+        "cdf",
+        "probability prob cumulative cumulativeprobability percentile percent %",
+        units={"%": 1},
+    ),
+)
+FBFLOW = (
+    Column("timestamp", "time ts"),
+    Column("length", "packetlength bytes size"),
+    Column("srcip", "sourceip anonymizedsrcip"),
+    Column("dstip", "destip destinationip anonymizeddstip"),
+    Column("srcport", "srcl4port sourceport", required=False),
+    Column("dstport", "dstl4port destport destinationport", required=False),
+    Column("protocol", "ipprotocol", required=False),
+    Column("srchostprefix", required=False),
+    Column("dsthostprefix", required=False),
+    Column("srcrack", "sourcerack"),
+    Column("dstrack", "destrack destinationrack"),
+    Column("srcpod", "sourcepod"),
+    Column("dstpod", "destpod destinationpod"),
+    Column("intercluster"),
+    Column("interdatacenter", "interdc"),
+)

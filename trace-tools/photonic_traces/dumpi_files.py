@@ -1,0 +1,82 @@
+"""Which files make up a DUMPI trace."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from photonic_traces import streams
+from photonic_traces.errors import TraceError
+from photonic_traces.options import MAX_RANKS
+
+MAGIC = b"\xff\xaa\xddDUMPI"
+_RANK_FILE = re.compile(r"(.*?)(\d+)((?:\.[A-Za-z]\w*)*)")
+
+
+def is_meta(path: Path) -> bool:
+    return path.suffix == ".meta"
+
+
+def rank_format(path: Path) -> str | None:
+    """Return "dumpi" or "dumpi-text" if the file holds one rank's calls."""
+    start = streams.head(path, 2048)
+    if start.startswith(MAGIC):
+        return "dumpi"
+    return "dumpi-text" if b" entering at walltime " in start.replace(b"\0", b"") else None
+
+
+def numbered(paths: Sequence[Path]) -> dict[tuple[Path, str, str], dict[int, Path]]:
+    """Group the files whose names end in a number by folder, prefix and ending."""
+    groups: dict[tuple[Path, str, str], dict[int, Path]] = {}
+    for path in paths:
+        if match := _RANK_FILE.fullmatch(path.name):
+            groups.setdefault((path.parent, match[1], match[3]), {})[int(match[2])] = path
+    return groups
+
+
+def read_meta(meta: Path) -> tuple[int, str]:
+    """Return the number of ranks, and the prefix of their files."""
+    values = {}
+    for _, line in streams.lines(meta):
+        key, _, value = line.partition("=")
+        values[key.strip().lower()] = value.strip()
+    ranks = values.get("numprocs", "")
+    if not re.fullmatch("[0-9]{1,9}", ranks) or not 1 <= int(ranks) <= MAX_RANKS:
+        raise TraceError(f"{meta}: numprocs: expected a number of ranks from 1 to {MAX_RANKS:,}")
+    return int(ranks), values.get("fileprefix", meta.stem).rpartition("/")[2]
+
+
+def in_rank_order(files: dict[int, Path], ranks: int | None = None) -> list[Path]:
+    """Return one file for each rank, or name the first that is missing."""
+    ranks = ranks or max(files) + 1
+    for rank in range(ranks):
+        if rank not in files:
+            other = next(iter(files.values()))
+            name = _RANK_FILE.sub(rf"\g<1>{rank:04d}\g<3>", other.name, count=1)
+            raise TraceError(f"{other.with_name(name)}: the file of rank {rank} is missing")
+    return [files[rank] for rank in range(ranks)]
+
+
+def of_meta(meta: Path, wanted: str) -> list[Path]:
+    """Return the rank files beside a .meta file: the binary ones, unless text is wanted."""
+    ranks, prefix = read_meta(meta)
+    groups = numbered(sorted(meta.parent.iterdir()))
+    # A trace that was renamed keeps its old prefix inside the .meta file.
+    for stem in (prefix, meta.stem):
+        found = [
+            (ending.startswith(".bin") == (wanted == "dumpi-text"), ending, files)
+            for (_, start, ending), files in groups.items()
+            if start == f"{stem}-"
+        ]
+        if found:
+            return in_rank_order(min(found)[2], ranks)
+    raise TraceError(f"{meta.with_name(f'{prefix}-0000.bin')}: the file of rank 0 is missing")
+
+
+def of_rank_file(path: Path) -> list[Path]:
+    """Return the files of all the ranks, given one of them."""
+    siblings = sorted(path.parent.iterdir())
+    for (_, start, _), files in numbered(siblings).items():
+        if path in files.values():
+            meta = path.with_name(f"{start.removesuffix('-')}.meta")
+            return in_rank_order(files, read_meta(meta)[0] if meta in siblings else None)
+    return [path]

@@ -1,0 +1,5 @@
+"""The one error that bad input raises."""
+
+
+class TraceError(ValueError):
+    """A trace, table or option that the user has to correct: "file: place: cause"."""

@@ -1,0 +1,127 @@
+"""From what a user names, a file or a folder or an archive, to the files of one trace."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from photonic_traces import archives, dumpi_files, streams
+from photonic_traces.detection import detect
+from photonic_traces.errors import TraceError
+
+ARCHIVE = "archive"
+_MAX_DEPTH = 6
+_MAX_NESTING = 3
+_PAPERWORK = re.compile(r"(readme|licen[cs]e|copying|source)(\..*)?|.*\.(md|pdf|docx|c|h)", re.I)
+
+
+class Source(NamedTuple):
+    format: str
+    files: list[Path]
+
+
+def _one(folder: Path, candidates: list[Path]) -> Path:
+    if len(candidates) > 1:
+        names = ", ".join(str(path.relative_to(folder)) for path in candidates[:4])
+        more = ", ..." if len(candidates) > 4 else ""
+        raise TraceError(f"{folder}: holds several traces, so name one: {names}{more}")
+    return candidates[0]
+
+
+def _levels(folder: Path) -> Iterator[list[Path]]:
+    """Yield the files in the folder, then those one level down, and so on."""
+    folders = [folder]
+    for _ in range(_MAX_DEPTH):
+        entries = [
+            e for f in folders for e in sorted(f.iterdir()) if not archives.is_litter(e.name)
+        ]
+        yield [e for e in entries if e.is_file() and not _PAPERWORK.fullmatch(e.name)]
+        folders = [entry for entry in entries if entry.is_dir() and not entry.is_symlink()]
+
+
+def _dumpi_among(folder: Path, files: list[Path], wanted: str) -> Source | None:
+    metas = [path for path in files if dumpi_files.is_meta(path)]
+    if metas and wanted != "dumpi-text":
+        return locate(_one(folder, metas), wanted)
+    found: dict[str | None, list[Path]] = {}
+    for group in dumpi_files.numbered(files).values():
+        filled = next((path for path in group.values() if path.stat().st_size), None)
+        if filled:
+            found.setdefault(dumpi_files.rank_format(filled), []).append(filled)
+    for name in ("dumpi", "dumpi-text"):
+        if name in found and wanted in ("auto", name):
+            return locate(_one(folder, found[name]), name)
+    return None
+
+
+def _in_folder(folder: Path, wanted: str) -> Source:
+    others: list[Path] = []
+    for files in _levels(folder):
+        if wanted in ("auto", "dumpi", "dumpi-text") and (
+            source := _dumpi_among(folder, files, wanted)
+        ):
+            return source
+        others = others or files
+    if packed := [path for path in others if archives.is_archive(path)]:
+        return Source(ARCHIVE, [_one(folder, packed)])
+    if not others or wanted in ("dumpi", "dumpi-text"):
+        raise TraceError(f"{folder}: holds no {'' if wanted == 'auto' else f'{wanted} '}trace")
+    if len(others) > 1 and all(_is_fbflow(path) for path in others):
+        return Source("fbflow", others)
+    return locate(_one(folder, others), wanted)
+
+
+def _is_fbflow(path: Path) -> bool:
+    try:
+        return detect(path) == "fbflow"
+    except TraceError:
+        return False
+
+
+def locate(trace: str | os.PathLike[str], wanted: str = "auto") -> Source:
+    """Return the trace's format and files, without unpacking an archive."""
+    path = Path(trace)
+    with streams.reading(path):
+        if path.is_dir():
+            return _in_folder(path, wanted)
+        if not path.is_file():
+            cause = "not a regular file" if path.exists() else "no such file or folder"
+            raise TraceError(f"{path}: {cause}")
+        if dumpi_files.is_meta(path):
+            files = dumpi_files.of_meta(path, wanted)
+            binary = ".bin" in files[0].suffixes
+            return Source(dumpi_files.rank_format(files[0]) or _DUMPI[binary], files)
+        if archives.is_archive(path):
+            return Source(ARCHIVE, [path])
+        name = detect(path) if wanted == "auto" else wanted
+        return Source(name, dumpi_files.of_rank_file(path) if name in _DUMPI else [path])
+
+
+_DUMPI = ("dumpi-text", "dumpi")
+
+
+@contextmanager
+def unpacked(
+    source: Source, wanted: str, parent: Path, progress: streams.Progress
+) -> Iterator[tuple[Source, Path]]:
+    """Yield the trace inside any archives, and a scratch folder. Errors name the archive."""
+    with TemporaryDirectory(dir=parent, prefix="converting-") as name:
+        scratch = Path(name)
+        origins: dict[Path, Path] = {}
+        try:
+            while source.format == ARCHIVE:
+                if len(origins) == _MAX_NESTING:
+                    raise TraceError(f"{source.files[0]}: archives are nested too deeply")
+                folder = scratch / f"archive-{len(origins)}"
+                origins[folder] = source.files[0]
+                archives.unpack(source.files[0], folder, progress)
+                source = locate(folder, wanted)
+            yield source, scratch
+        except TraceError as error:
+            message = str(error)
+            for folder, archive in reversed(origins.items()):
+                message = message.replace(str(folder), str(archive))
+            raise TraceError(message) from None

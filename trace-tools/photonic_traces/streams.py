@@ -1,0 +1,92 @@
+"""Files as they are downloaded or saved: compressed or not, in any common encoding."""
+
+import bz2
+import codecs
+import gzip
+import io
+import lzma
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from photonic_traces.errors import TraceError
+
+Progress = Callable[[float], None]
+"""Told the share of the work that is done, from 0 to 1."""
+
+MAX_LINE = 2**24
+_DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    b"\x1f\x8b": lambda file: gzip.GzipFile(fileobj=file),
+    b"BZh": bz2.BZ2File,
+    b"\xfd7zXZ\x00": lzma.LZMAFile,
+}
+
+
+def _as_windows_text(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("photonic-windows", _as_windows_text)
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turn the errors of reading and decompressing into a TraceError that names the file."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except EOFError:
+        raise TraceError(f"{path}: the compressed data is cut short") from None
+    except (OSError, lzma.LZMAError, zlib.error, UnicodeError) as error:
+        raise TraceError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def is_compressed(path: Path) -> bool:
+    with reading(path), path.open("rb") as file:
+        return file.read(8).startswith(tuple(_DECOMPRESSORS))
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[tuple[IO[bytes], Callable[[], float]]]:
+    """Yield the decompressed content, and a function that tells what share of it is read."""
+    with reading(path), path.open("rb") as file:
+        size = max(1, path.stat().st_size)
+        start = file.peek(8)
+        opener = next((o for magic, o in _DECOMPRESSORS.items() if start.startswith(magic)), None)
+        yield (opener(file) if opener else file), lambda: file.tell() / size
+
+
+def head(path: Path, size: int = 4096) -> bytes:
+    with open_bytes(path) as (stream, _):
+        return stream.read(size)
+
+
+def encoding(start: bytes) -> str:
+    """Return the encoding of a text that starts with these bytes."""
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    for name, zeros in (("utf-16-le", start[1:8:2]), ("utf-16-be", start[0:8:2])):
+        if zeros == bytes(4) and start[:8].count(0) == 4:
+            return name
+    return "utf-8-sig"
+
+
+def lines(path: Path, progress: Progress | None = None) -> Iterator[tuple[int, str]]:
+    """Yield each line with its number, whatever the encoding and the line ends."""
+    name = encoding(head(path, 8))
+    with (
+        open_bytes(path) as (stream, share),
+        io.TextIOWrapper(stream, name, errors="photonic-windows") as text,
+    ):
+        for number, line in enumerate(iter(lambda: text.readline(MAX_LINE), ""), start=1):
+            if len(line) == MAX_LINE:
+                raise TraceError(f"{path}: line {number}: longer than 16 MiB, so not a table")
+            if "\0" in line:
+                raise TraceError(f"{path}: line {number}: binary data where text was expected")
+            if progress and number % 65536 == 0:
+                progress(share())
+            yield number, line.rstrip("\n\x1a").lstrip("\ufeff")
