@@ -62,7 +62,7 @@ def _read_versioned(path: Path) -> dict[str, Any]:
     return document
 
 
-def _read_csv(path: Path, required: Sequence[str], *, exact: bool = False) -> pd.DataFrame:
+def _read_csv(path: Path, required: Sequence[str]) -> pd.DataFrame:
     import pandas as pd
 
     try:
@@ -74,8 +74,7 @@ def _read_csv(path: Path, required: Sequence[str], *, exact: bool = False) -> pd
             na_values=[""],
             encoding="utf-8-sig",
             encoding_errors="replace",
-            float_precision="round_trip" if exact else None,
-            low_memory=not exact,
+            low_memory=False,
         )
     except OSError as error:
         raise ResultsError(f"{path}: {error.strerror}") from None
@@ -142,6 +141,24 @@ class Run:
         """run.json: versions, wall time, CPU time and memory."""
         path = self.folder / "run.json"
         return _read_document(path, json.loads) if path.exists() else {}
+
+    @property
+    def hosts(self) -> int:
+        """The number of hosts."""
+        return int(self.summary.get("hosts") or (self.nodes["kind"] == "host").sum())
+
+    @property
+    def group_noun(self) -> str:
+        """What this topology calls the `group` of its nodes."""
+        return "pod" if self.summary.get("topology") == "fat-tree" else "group"
+
+    @cached_property
+    def job_names(self) -> dict[Any, str]:
+        """A distinct name for each job's number."""
+        names = self.jobs["name"].fillna("job")
+        numbered = names + " " + self.jobs["job"].astype(str)
+        distinct = numbered.where(names.duplicated(keep=False), names)
+        return dict(zip(self.jobs["job"], distinct, strict=True))
 
     def has(self, name: str) -> bool:
         """Whether the table of this name was recorded."""
@@ -231,6 +248,14 @@ class Run:
         """A row per optical circuit made."""
         return self.table("circuits")
 
+    def circuits_at(self, time: float | None = None) -> pd.DataFrame:
+        """The circuits that stood at a time, by default at the end, with `ocs`, `src` and `dst`."""
+        if not self.has("circuits"):
+            return self.links[self.links["ocs"] >= 0]
+        made = self.circuits if time is None else self.circuits[self.circuits["time_s"] <= time]
+        replaced = [made.duplicated(["ocs", port], keep="last") for port in ("input", "output")]
+        return made[~(replaced[0] | replaced[1])]
+
     @property
     def reconfigurations(self) -> pd.DataFrame:
         """A row per reconfiguration: its phases and what it cost."""
@@ -257,7 +282,7 @@ class Sweep:
     @cached_property
     def results(self) -> pd.DataFrame:
         """A row per run: the varied keys, `seed`, the summary's scalars, and how it ended."""
-        return _read_csv(self.folder / "results.csv", [*self.varied, "seed"], exact=True)
+        return _read_csv(self.folder / "results.csv", [*self.varied, "seed"])
 
     def means(self, *metrics: str, by: Sequence[str] | None = None) -> pd.DataFrame:
         """Means over the seeds with 95% intervals, of all metrics unless some are named.

@@ -1,0 +1,118 @@
+"""Figures of how message times and link loads are distributed."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import numpy.typing as npt
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from photonic_plots.intervals import require_column
+from photonic_plots.results import Run
+from photonic_plots.style import (
+    PALETTE,
+    Runs,
+    add_legend,
+    axes,
+    label_axis,
+    line_style,
+    literal,
+    runs_with,
+    styled,
+)
+from photonic_plots.units import Quantity, choose
+
+_STEPS = 1000
+
+
+def _sample_positions(count: int) -> npt.NDArray[np.int64]:
+    """Positions in a sorted sample that trace its curve: evenly spread, and dense at both ends."""
+    tail = np.geomspace(1, count, _STEPS // 5)
+    positions = np.concatenate([np.linspace(0, count - 1, _STEPS), tail - 1, count - tail])
+    return np.unique(np.rint(positions).astype(np.int64))
+
+
+def _split_messages(run: Run, by: str | None) -> Iterable[tuple[str, pd.DataFrame]]:
+    messages = run.messages
+    if by is None:
+        few = (key for key in ("job", "kind") if 1 < messages[key].nunique() <= len(PALETTE))
+        by = next(few, None)
+    if by is None:
+        return [("", messages)]
+    require_column(messages, by)
+    names = run.job_names if by == "job" else {}
+    return [(names.get(key, str(key)), rows) for key, rows in messages.groupby(by)]
+
+
+@styled
+def message_times(runs: Runs, *, by: str | None = None, ax: Axes | None = None) -> Figure:
+    """The cumulative distribution of the times that delivered messages took.
+
+    Several runs get a curve each. One run is split by a column of its messages: by default by job
+    if it has several, else by kind.
+    """
+    labelled = runs_with(runs, "messages")
+    curves = (
+        _split_messages(runs, by)
+        if isinstance(runs, Run)
+        else [(label, run.messages) for label, run in labelled.items()]
+    )
+    figure, ax = axes(ax)
+    times = pd.concat([run.messages["time_s"] for run in labelled.values()])
+    shortest, longest = times[times > 0].min(), times.max()
+    if longest > 20 * shortest:
+        ax.set(xscale="log", xlim=(shortest / 1.5, longest * 1.5))
+    else:
+        ax.set_xlim(0, longest * 1.05 or 1)
+    for index, (label, messages) in enumerate(curves):
+        if messages.empty:
+            continue
+        # A message to oneself can take no time, which a logarithmic axis shows at its left edge.
+        ordered = np.maximum(np.sort(messages["time_s"]), ax.get_xlim()[0])
+        positions = _sample_positions(len(ordered))
+        ax.plot(
+            np.append(ordered[0], ordered[positions]),
+            np.append(0, (positions + 1) / len(ordered)),
+            drawstyle="steps-post",
+            label=literal(label),
+            **line_style(index),
+        )
+    ax.set_ylim(0, 1.02)
+    label_axis(ax.xaxis, Quantity("Message time", "s"))
+    label_axis(ax.yaxis, Quantity("Messages at least this fast", "%"))
+    add_legend(ax)
+    return figure
+
+
+@styled
+def link_utilization(runs: Runs, *, layer: str | None = None, ax: Axes | None = None) -> Figure:
+    """The links' utilisation over the whole run, busiest first.
+
+    One run gets a curve per layer; several get a curve each, of all links or of one layer's.
+    """
+    tables = {label: run.links for label, run in runs_with(runs, "links").items()}
+    if layer is not None:
+        choose("layer", layer, sorted({name for t in tables.values() for name in t["layer"]}))
+        tables = {label: table[table["layer"] == layer] for label, table in tables.items()}
+    if isinstance(runs, Run):
+        tables = {str(name): rows for name, rows in tables[""].groupby("layer", sort=False)}
+    figure, ax = axes(ax)
+    for index, (label, links) in enumerate(tables.items()):
+        if links.empty:
+            continue
+        ordered = np.sort(links["utilization"].fillna(0))[::-1]
+        positions = _sample_positions(len(ordered))
+        ax.plot(
+            np.append(positions / len(ordered), 1),
+            np.append(ordered[positions], ordered[-1]),
+            drawstyle="steps-post",
+            label=literal(label),
+            **line_style(index),
+        )
+    top = ax.dataLim.y1 * 1.05 or 1
+    ax.set(xlim=(0, 1), ylim=(-0.01 * top, top))
+    label_axis(ax.xaxis, Quantity(f"{layer or 'Simplex'} links, busiest first", "%"))
+    label_axis(ax.yaxis, Quantity("Utilisation", "%"))
+    add_legend(ax)
+    return figure
