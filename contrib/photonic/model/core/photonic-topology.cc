@@ -146,6 +146,12 @@ Topology::NotifyJobEnd(uint32_t)
 {
 }
 
+StallObserver*
+Topology::GetStallObserver()
+{
+    return nullptr;
+}
+
 DropCounts
 Topology::GetDrops() const
 {

@@ -4,6 +4,7 @@
 #define PHOTONIC_TOPOLOGY_H
 
 #include "photonic-carrier.h"
+#include "photonic-stall-observer.h"
 
 #include "ns3/data-rate.h"
 #include "ns3/net-device-container.h"
@@ -102,6 +103,9 @@ class Topology : public Object
     virtual void NotifyJobStart(uint32_t job);
     /// A job has ended now.
     virtual void NotifyJobEnd(uint32_t job);
+
+    /// @return who wants to hear of timeouts and stalls, after Install; null if nobody does
+    virtual StallObserver* GetStallObserver();
 
     /// @return the frames lost so far, everywhere
     virtual DropCounts GetDrops() const;

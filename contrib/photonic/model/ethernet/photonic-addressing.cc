@@ -68,10 +68,10 @@ ReadLabel(const Packet& packet, uint16_t protocol, const Address& destination)
         const uint32_t host = Mac48Address::IsMatchingType(destination)
                                   ? GetHostNumber(Mac48Address::ConvertFrom(destination))
                                   : NO_HOST;
-        return {host, host, false};
+        return {host, host, false, static_cast<uint16_t>(packet.GetSize())};
     }
     // ns-3 writes no IP options, so the ports follow the first 20 bytes.
-    std::array<uint8_t, 24> header{};
+    std::array<uint8_t, 33> header{};
     packet.CopyData(header.data(), header.size());
     const uint64_t source = ReadBigEndian(&header[12]);
     const uint32_t target = ReadBigEndian(&header[16]);
@@ -79,9 +79,11 @@ ReadLabel(const Packet& packet, uint16_t protocol, const Address& destination)
     const bool isFragment = (header[6] & 0x3f) != 0 || header[7] != 0;
     const bool hasPorts = (transport == 6 || transport == 17) && !isFragment;
     const uint32_t ports = hasPorts ? ReadBigEndian(&header[20]) : 0;
+    const uint32_t headers = 20 + (hasPorts && transport == 6 ? 4 * (header[32] >> 4) : 0);
     return {ToHost(target),
             static_cast<uint32_t>(Mix(Mix(source << 32 | target) ^ (transport << 32 | ports))),
-            (header[1] & 0x03) != 0};
+            (header[1] & 0x03) != 0,
+            static_cast<uint16_t>(packet.GetSize() - headers)};
 }
 
 } // namespace ns3::photonic

@@ -37,6 +37,7 @@ struct PacketLabel
     uint32_t destination; ///< A host, or NO_HOST.
     uint32_t flow;        ///< A hash of the addresses, protocol and ports.
     bool isEcnCapable;    ///< Whether it may be marked rather than dropped.
+    uint16_t payload{0};  ///< Its bytes above TCP, or else above IP or Ethernet.
 };
 
 /**

@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef PHOTONIC_STALL_OBSERVER_H
+#define PHOTONIC_STALL_OBSERVER_H
+
+#include "ns3/nstime.h"
+
+namespace ns3::photonic
+{
+
+/**
+ * @ingroup photonic
+ * Hears from a transport how its flows fare, so that stalls can be charged to outages.
+ * A flow is all that one host sends to another.
+ */
+class StallObserver
+{
+  public:
+    virtual ~StallObserver() = default;
+
+    /// Before the run: the shortest retransmission timeout that the transport will use.
+    virtual void NotifyMinRto(Time minRto) = 0;
+
+    /// A retransmission timer of the flow has expired, or that of its handshake.
+    virtual void NotifyTimeout(uint32_t source, uint32_t destination) = 0;
+
+    /**
+     * Data of the flow has arrived in order.
+     * @param source the host that sends
+     * @param destination the host that receives
+     * @param waitingSince its previous progress, or when it was last given data while idle
+     */
+    virtual void NotifyProgress(uint32_t source, uint32_t destination, Time waitingSince) = 0;
+};
+
+} // namespace ns3::photonic
+
+#endif // PHOTONIC_STALL_OBSERVER_H
