@@ -142,11 +142,11 @@ TcpConnection::Fail()
     m_hasFailed = true;
     if (!m_messages.empty())
     {
-        m_owner.listener->NotifyFailure(
-            "the TCP connection from host " + std::to_string(m_source) + " to host " +
-            std::to_string(m_destination) + " was aborted after " +
-            std::to_string(m_owner.settings.retries) +
-            " retries without an answer (transport.retries)");
+        m_owner.listener->NotifyFailure("the TCP connection from host " + std::to_string(m_source) +
+                                        " to host " + std::to_string(m_destination) +
+                                        " was aborted after " +
+                                        std::to_string(m_owner.settings.retries) +
+                                        " retries without an answer (transport.retries)");
     }
 }
 

@@ -42,11 +42,21 @@ GetValues(TcpTransport::Profile profile)
     switch (profile)
     {
     case TcpTransport::Profile::LINUX:
-        return {"linux", MilliSeconds(200), Seconds(1), MilliSeconds(1), MilliSeconds(40), Minutes(15)};
+        return {"linux",
+                MilliSeconds(200),
+                Seconds(1),
+                MilliSeconds(1),
+                MilliSeconds(40),
+                Minutes(15)};
     case TcpTransport::Profile::NS3:
         return {"ns3", Seconds(1), Seconds(3), MilliSeconds(1), MilliSeconds(200), Minutes(2)};
     default:
-        return {"datacenter", MilliSeconds(1), Time(0), MicroSeconds(1), MicroSeconds(200), Minutes(15)};
+        return {"datacenter",
+                MilliSeconds(1),
+                Time(0),
+                MicroSeconds(1),
+                MicroSeconds(200),
+                Minutes(15)};
     }
 }
 
@@ -99,7 +109,12 @@ TcpTransport::GetTypeId()
                           "datacenter, the timers of untuned Linux, or ns-3's defaults.",
                           EnumValue(Profile::DATACENTER),
                           MakeEnumAccessor<Profile>(&TcpTransport::m_profile),
-                          MakeEnumChecker(Profile::DATACENTER, "datacenter", Profile::LINUX, "linux", Profile::NS3, "ns3"))
+                          MakeEnumChecker(Profile::DATACENTER,
+                                          "datacenter",
+                                          Profile::LINUX,
+                                          "linux",
+                                          Profile::NS3,
+                                          "ns3"))
             .AddAttribute("CongestionControl",
                           "Any of ns-3's congestion controls, such as cubic, newreno, dctcp, bbr "
                           "or ns3::TcpVegas.",
@@ -131,13 +146,14 @@ TcpTransport::GetTypeId()
                           automatic,
                           MakeAutoAccessor<UintegerValue>(&TcpTransport::m_retries, retries),
                           MakeAutoChecker(retries))
-            .AddAttribute("DelayedAckTimeout",
-                          "How long a receiver waits for more segments before it acknowledges. auto "
-                          "is 200 us (datacenter), 40 ms (linux) or 200 ms (ns3), and at most a "
-                          "fifth of min_rto.",
-                          automatic,
-                          MakeAutoAccessor<TimeValue>(&TcpTransport::m_delayedAckTimeout, timeout),
-                          MakeAutoChecker(timeout))
+            .AddAttribute(
+                "DelayedAckTimeout",
+                "How long a receiver waits for more segments before it acknowledges. auto "
+                "is 200 us (datacenter), 40 ms (linux) or 200 ms (ns3), and at most a "
+                "fifth of min_rto.",
+                automatic,
+                MakeAutoAccessor<TimeValue>(&TcpTransport::m_delayedAckTimeout, timeout),
+                MakeAutoChecker(timeout))
             .AddAttribute("DelayedAckCount",
                           "The segments that one acknowledgement covers. 1 turns delaying off.",
                           UintegerValue(2),
@@ -167,11 +183,12 @@ TcpTransport::GetTypeId()
                           automatic,
                           MakeAutoAccessor<UintegerValue>(&TcpTransport::m_sendBuffer, buffer),
                           MakeAutoChecker(buffer))
-            .AddAttribute("DupAckThreshold",
-                          "The duplicate acknowledgements that mean a loss. auto is 3.",
-                          automatic,
-                          MakeAutoAccessor<UintegerValue>(&TcpTransport::m_dupAckThreshold, threshold),
-                          MakeAutoChecker(threshold))
+            .AddAttribute(
+                "DupAckThreshold",
+                "The duplicate acknowledgements that mean a loss. auto is 3.",
+                automatic,
+                MakeAutoAccessor<UintegerValue>(&TcpTransport::m_dupAckThreshold, threshold),
+                MakeAutoChecker(threshold))
             .AddAttribute("EnvelopeSize",
                           "The header that goes before each message, and is all of an empty one.",
                           UintegerValue(16),
@@ -230,7 +247,9 @@ TcpTransport::Resolve(const Topology::Shape& shape, uint32_t mtu) const
     settings.pacing = m_pacing.value_or(needsPacing);
     if ((needsEcn && !settings.ecn) || (needsPacing && !settings.pacing))
     {
-        throw InputError(needsEcn ? "transport.ecn" : "transport.pacing", "cannot be off with ", m_congestionControl);
+        throw InputError(needsEcn ? "transport.ecn" : "transport.pacing",
+                         "cannot be off with ",
+                         m_congestionControl);
     }
     settings.maxPacingRate = shape.hostRate;
     settings.hystart = m_hystart.value_or(m_profile != Profile::DATACENTER);

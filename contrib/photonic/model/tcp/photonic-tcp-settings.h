@@ -20,28 +20,28 @@ namespace ns3::photonic
  */
 struct TcpSettings
 {
-    std::string profile;        ///< The profile's name.
-    TypeId congestionControl;   ///< A subclass of TcpCongestionOps.
-    Time minRto;                ///< The least retransmission timeout.
-    Time initialRto;            ///< The timeout before a round trip has been measured.
-    Time clockGranularity;      ///< The least margin of the timeout over the round trip.
-    double rtoJitter;           ///< The largest random share that is added to a timeout.
-    uint32_t retries;           ///< Timeouts in a row that a connection survives.
-    Time delayedAckTimeout;     ///< How long an acknowledgement may wait.
-    uint32_t delayedAckCount;   ///< Segments per acknowledgement.
-    uint32_t mss;               ///< The payload of a full segment.
-    uint32_t initialWindow;     ///< In segments.
-    uint32_t receiveBuffer;     ///< In bytes.
-    uint32_t sendBuffer;        ///< In bytes.
-    uint32_t dupAckThreshold;   ///< Duplicate acknowledgements that mean a loss.
-    uint32_t envelopeSize;      ///< Bytes that go before each message.
-    bool sack;                  ///< Selective acknowledgements.
-    bool timestamps;            ///< The timestamp option.
-    bool ecn;                   ///< Explicit congestion notification.
-    bool pacing;                ///< Whether segments are spread over the round trip.
-    bool hystart;               ///< Whether Cubic may leave slow start early.
-    bool slowStartAfterIdle;    ///< Whether the window shrinks while a connection is idle.
-    DataRate maxPacingRate;     ///< The host's rate.
+    std::string profile;      ///< The profile's name.
+    TypeId congestionControl; ///< A subclass of TcpCongestionOps.
+    Time minRto;              ///< The least retransmission timeout.
+    Time initialRto;          ///< The timeout before a round trip has been measured.
+    Time clockGranularity;    ///< The least margin of the timeout over the round trip.
+    double rtoJitter;         ///< The largest random share that is added to a timeout.
+    uint32_t retries;         ///< Timeouts in a row that a connection survives.
+    Time delayedAckTimeout;   ///< How long an acknowledgement may wait.
+    uint32_t delayedAckCount; ///< Segments per acknowledgement.
+    uint32_t mss;             ///< The payload of a full segment.
+    uint32_t initialWindow;   ///< In segments.
+    uint32_t receiveBuffer;   ///< In bytes.
+    uint32_t sendBuffer;      ///< In bytes.
+    uint32_t dupAckThreshold; ///< Duplicate acknowledgements that mean a loss.
+    uint32_t envelopeSize;    ///< Bytes that go before each message.
+    bool sack;                ///< Selective acknowledgements.
+    bool timestamps;          ///< The timestamp option.
+    bool ecn;                 ///< Explicit congestion notification.
+    bool pacing;              ///< Whether segments are spread over the round trip.
+    bool hystart;             ///< Whether Cubic may leave slow start early.
+    bool slowStartAfterIdle;  ///< Whether the window shrinks while a connection is idle.
+    DataRate maxPacingRate;   ///< The host's rate.
 
     /// @return the values, under their scenario keys, with times in seconds
     Json ToJson() const;

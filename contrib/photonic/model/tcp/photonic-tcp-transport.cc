@@ -126,7 +126,12 @@ TcpTransport::Carry(const Transfer& transfer)
         const auto sender = state.prototype->CopyTo(state.hosts.at(transfer.source));
         const auto receiver = state.prototype->CopyTo(state.hosts.at(transfer.destination));
         found = state.connections
-                    .try_emplace(pair, state.owner, transfer.source, transfer.destination, sender, receiver)
+                    .try_emplace(pair,
+                                 state.owner,
+                                 transfer.source,
+                                 transfer.destination,
+                                 sender,
+                                 receiver)
                     .first;
         ++state.opened;
     }
