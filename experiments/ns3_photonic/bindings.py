@@ -1,0 +1,58 @@
+"""The way into ns-3's Python bindings. Nothing of cppyy is loaded until they are asked for."""
+
+import sys
+from collections.abc import Sequence
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+# The module of the ns3 wheel that `from ns import ns` runs.
+_STOCK = "ns3.ns"
+
+
+def wheel_folder() -> "Path":
+    """Where the ns3 wheel keeps ns-3's `include` and `lib64`."""
+    from importlib.metadata import distribution
+    from pathlib import Path
+
+    return Path(str(distribution("ns3").locate_file("ns3")))
+
+
+def load_ns(*modules: str) -> Any:
+    """The namespace that `from ns import ns` gives, with only the ns-3 modules that are needed.
+
+    These are the photonic module, core, network, internet and traffic-control, and those named,
+    such as "applications". It can be called again for more.
+    """
+    from ns3_photonic import bindings_loader
+
+    return bindings_loader.load(modules)
+
+
+class _StockLoader(SourceFileLoader):
+    def exec_module(self, module: ModuleType) -> None:
+        from ns3_photonic import bindings_loader
+
+        bindings_loader.prepare()
+        super().exec_module(module)
+        load_ns()
+
+
+class _StockFinder:
+    @staticmethod
+    def find_spec(name: str, path: Sequence[str] | None, target: Any = None) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, path) if name == _STOCK else None
+        if spec and spec.origin:
+            spec.loader = _StockLoader(name, spec.origin)
+        return spec
+
+
+def install_hook() -> None:
+    """Make `from ns import ns` offer the photonic module too, whether it comes before or after."""
+    if _STOCK in sys.modules:
+        load_ns()
+    elif _StockFinder not in sys.meta_path:
+        sys.meta_path.insert(0, _StockFinder)
