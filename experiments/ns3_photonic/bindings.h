@@ -98,11 +98,11 @@ ReleaseFatalErrors()
 
 /// @return whether an attribute takes the value; some parsers of ns-3 refuse by a fatal error
 inline bool
-Accepts(const AttributeChecker& checker, const AttributeValue& value)
+Accepts(Ptr<const AttributeChecker> checker, const AttributeValue& value)
 {
     try
     {
-        return bool(checker.CreateValidValue(value));
+        return bool(checker->CreateValidValue(value));
     }
     catch (const FatalError&)
     {

@@ -19,7 +19,9 @@ def lineage(type_id: Any) -> Iterator[Any]:
 def _find_type(ns: Any, name: str) -> Any:
     found = ns.TypeId()
     if not ns.TypeId.LookupByNameFailSafe(name, found):
-        known = (str(ns.TypeId.GetRegistered(i).GetName()) for i in range(ns.TypeId.GetRegisteredN()))
+        known = (
+            str(ns.TypeId.GetRegistered(i).GetName()) for i in range(ns.TypeId.GetRegisteredN())
+        )
         guess = nearest(name, known)
         raise InputError(name, "no such class" + (f'; did you mean "{guess}"?' if guess else ""))
     return found

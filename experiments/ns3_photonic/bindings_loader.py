@@ -1,7 +1,6 @@
 """Loads ns-3's libraries and ours into cppyy, and joins the two namespaces."""
 
 import atexit
-import importlib.util
 import operator
 import sys
 from collections.abc import Iterable
@@ -13,7 +12,7 @@ import cppyy
 
 from ns3_photonic import bindings_attributes, bindings_callables, native_files
 from ns3_photonic.bindings import wheel_folder
-from ns3_photonic.errors import InputError, SimulatorError, nearest, not_one_of
+from ns3_photonic.errors import InputError, not_one_of
 
 _NEEDED = ("core", "network", "traffic-control", "internet")
 _nodes_kept: list[Any] = []
@@ -29,7 +28,10 @@ def prepare() -> dict[str, Path]:
     cppyy.add_include_path(str(wheel / "include"))
     cppyy.add_include_path(str(native_files.folder() / "include"))
     libraries = sorted(wheel.glob("lib64/libns3*.so"))
-    return {path.stem.partition("-")[2]: path for path in libraries}
+    by_module = {path.stem.partition("-")[2]: path for path in libraries}
+    # Its headers have static initialisers, which fail noisily without it.
+    cppyy.load_library(str(by_module["core"]))
+    return by_module
 
 
 @cache
