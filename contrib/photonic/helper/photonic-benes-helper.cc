@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "photonic-benes-helper.h"
+
+#include "ns3/photonic-benes-net-device.h"
+#include "ns3/photonic-components.h"
+
+namespace ns3::photonic
+{
+
+PHOTONIC_REGISTER(BenesHelper,
+                  "benes",
+                  "One bufferless Benes switch of Mach-Zehnder interferometers, with a host on "
+                  "every port (Kynigos et al. 2021).",
+                  BenesChannel::GetTypeId(),
+                  BenesNetDevice::GetTypeId(),
+                  BenesOptics::GetTypeId());
+
+TypeId
+BenesHelper::GetTypeId()
+{
+    static TypeId tid =
+        TypeId("ns3::photonic::BenesHelper")
+            .SetParent<Topology>()
+            .SetGroupName("Photonic")
+            .AddConstructor<BenesHelper>()
+            .AddAttribute("RecordedPaths",
+                          "How many of the first paths are written to lit_paths.csv, if links are "
+                          "recorded. Paths that are lit together are not parted.",
+                          UintegerValue(1000),
+                          MakeUintegerAccessor(&BenesHelper::m_pathLimit),
+                          MakeUintegerChecker<uint64_t>(0, 1'000'000'000));
+    return tid;
+}
+
+void
+BenesHelper::SetChannelAttribute(const std::string& name, const AttributeValue& value)
+{
+    m_channel->SetAttribute(name, value);
+}
+
+Ptr<BenesChannel>
+BenesHelper::GetChannel() const
+{
+    return m_channel;
+}
+
+Topology::Shape
+BenesHelper::GetShape() const
+{
+    m_channel->Check();
+    const uint32_t ports = m_channel->GetPorts();
+    const uint64_t bytesPerPair = 64 + ports / 2 * sizeof(BenesPath);
+    return {ports,
+            ports,
+            ports,
+            m_channel->GetPortRate(),
+            m_channel->GetRoundTrip(),
+            bytesPerPair * ports * ports};
+}
+
+int64_t
+BenesHelper::AssignStreams(int64_t stream)
+{
+    return m_channel->AssignStreams(stream);
+}
+
+Carrier&
+BenesHelper::GetLosslessCarrier(const CreditSettings&)
+{
+    return *m_channel;
+}
+
+std::vector<Ptr<EthernetDevice>>
+BenesHelper::Build(const NodeContainer& hosts)
+{
+    auto& links = GetLinks();
+    const uint32_t fabric = links.AddNode("benes", 1, 0);
+    std::vector<Ptr<EthernetDevice>> devices;
+    for (uint32_t host = 0; host < hosts.GetN(); ++host)
+    {
+        const auto device = CreateObject<BenesNetDevice>();
+        hosts.Get(host)->AddDevice(device);
+        m_channel->Attach(device);
+        devices.emplace_back(device);
+        links.AddLink("host-benes", host, fabric, m_channel->GetPortRate());
+        links.AddLink("benes-host", fabric, host, m_channel->GetPortRate());
+    }
+    m_channel->SetLoadCallback(MakeCallback(&BenesHelper::RecordLoad, this));
+    if (GetResults()->GetOptions().links && m_pathLimit > 0)
+    {
+        m_channel->TraceConnectWithoutContext("PathLit",
+                                              MakeCallback(&BenesHelper::RecordPath, this));
+    }
+    return devices;
+}
+
+void
+BenesHelper::RecordLoad(uint32_t input, uint32_t output, Ticks begin, Ticks end, uint64_t bytes)
+{
+    GetLinks().Add(2 * input, begin, end, bytes);
+    GetLinks().Add(2 * output + 1, begin, end, bytes);
+}
+
+void
+BenesHelper::RecordPath(const BenesPath& path, Time begin, Time end)
+{
+    if (m_pathsRecorded >= m_pathLimit && begin != m_lastRecorded)
+    {
+        return;
+    }
+    ++m_pathsRecorded;
+    m_lastRecorded = begin;
+    GetResults()
+        ->GetTable("lit_paths", "start_s,end_s,input,output,signature,crossings,bar_states,loss_db")
+        ->Add(begin,
+              end,
+              path.input,
+              path.GetOutput(),
+              path.signature,
+              path.crossings,
+              path.barStates,
+              m_channel->GetOptics()->GetLoss(path));
+}
+
+double
+BenesHelper::GetLaserPower() const
+{
+    const auto& meter = m_channel->GetMeter();
+    const double loss = meter.GetPathCount() > 0 ? meter.GetMaxLoss() : 0;
+    return m_channel->GetOptics()->GetLaserPower(loss) * m_channel->GetWavelengths() *
+           m_channel->GetPorts();
+}
+
+PowerUse
+BenesHelper::GetPowerUse(Time duration) const
+{
+    return {GetLaserPower() + m_channel->GetOptics()->GetPortPower() * m_channel->GetPorts(),
+            m_channel->GetMeter().GetTuningEnergy(duration)};
+}
+
+void
+BenesHelper::ReportFabric(Results& results, Time duration)
+{
+    m_channel->FlushLoad(duration);
+    const auto& queues = m_channel->GetQueues();
+    const auto& meter = m_channel->GetMeter();
+    const double energy = meter.GetTuningEnergy(duration);
+    auto& summary = results.GetSummary();
+    summary["mean_switch_hops"] = 0;
+    summary["contended_flow_share"] = queues.GetRefusedShare(BenesRefusal::FABRIC);
+    summary["output_contended_flow_share"] = queues.GetRefusedShare(BenesRefusal::OUTPUT);
+    summary["paths_lit"] = meter.GetPathCount();
+    summary["mean_crossings"] = meter.GetMeanCrossings();
+    summary["mean_bar_states"] = meter.GetMeanBarStates();
+    summary["mean_insertion_loss_db"] = meter.GetMeanLoss();
+    summary["max_insertion_loss_db"] = meter.GetMaxLoss();
+    summary["laser_power_w"] = GetLaserPower();
+    summary["switching_energy_j"] = energy;
+    summary["switching_energy_per_bit_j"] =
+        energy / (8 * static_cast<double>(GetLinks().GetLayerBytes("host-benes")));
+}
+
+} // namespace ns3::photonic

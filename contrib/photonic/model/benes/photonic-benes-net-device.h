@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef PHOTONIC_BENES_NET_DEVICE_H
+#define PHOTONIC_BENES_NET_DEVICE_H
+
+#include "ns3/photonic-ethernet-device.h"
+#include "ns3/photonic-units.h"
+
+#include <deque>
+
+namespace ns3
+{
+class NetDeviceQueue;
+}
+
+namespace ns3::photonic
+{
+
+class BenesChannel;
+
+/**
+ * @ingroup photonic
+ * A host's WDM port on a Benes switch. Frames wait by destination until a slot or a circuit takes
+ * them. A frame that overhangs its slot is continued in the next one, so any slot size works.
+ *
+ * Add it to a node, then give it to BenesChannel::Attach.
+ */
+class BenesNetDevice : public EthernetDevice
+{
+  public:
+    /// @return the object TypeId
+    static TypeId GetTypeId();
+
+    Ptr<Channel> GetChannel() const override;
+
+    /// For the channel: this device is now on one of its ports.
+    void SetChannel(Ptr<BenesChannel> channel, uint32_t port);
+    /// For the channel: a frame's first byte will leave at a time.
+    void NotifyTransmitBegin(const EthernetFrame& frame, Ticks time);
+    /// For the channel: a frame's last byte will leave at a time.
+    void NotifyTransmitEnd(const EthernetFrame& frame, Ticks time);
+
+  private:
+    bool Transmit(EthernetFrame frame) override;
+    void DoDispose() override;
+
+    /// Stop counting the frames that have left, which thus need no event of their own.
+    void ForgetDepartures();
+    /// @return whether the longest frame would fit
+    bool HasRoom() const;
+    /// If a queue disc is held back, look again when the next frame has left.
+    void PlanWake();
+    /// Let the queue disc go on, if there is room.
+    void Wake();
+
+    uint64_t m_queueSize;                                ///< The bytes that may wait.
+    uint64_t m_queued{0};                                ///< The bytes that do.
+    std::deque<std::pair<Ticks, uint32_t>> m_departures; ///< When how many of them will have left.
+    Ptr<BenesChannel> m_channel;                         ///< The switch.
+    uint32_t m_port{0};                                  ///< The port on it.
+    Ptr<NetDeviceQueue> m_flowControl;                   ///< Holds a queue disc back.
+    bool m_isWakePlanned{false};                                      ///< See PlanWake.
+};
+
+} // namespace ns3::photonic
+
+#endif // PHOTONIC_BENES_NET_DEVICE_H
