@@ -21,11 +21,13 @@ namespace
 
 constexpr uint16_t ETHER_TYPE = 0x88b5;
 
+using Attributes = std::map<std::string, std::string>;
+
 /// A switch whose ports send a byte a nanosecond, in slots of 1 us, and what it has delivered.
 class Bench : public TransferListener
 {
   public:
-    explicit Bench(const std::map<std::string, std::string>& attributes = {})
+    explicit Bench(const Attributes& attributes = {})
     {
         helper->SetChannelAttribute("Wavelengths", UintegerValue(1));
         helper->SetChannelAttribute("WavelengthRate", StringValue("8Gbps"));
@@ -50,7 +52,8 @@ class Bench : public TransferListener
     uint64_t Carry(uint32_t source, uint32_t destination, uint64_t bytes, int64_t start = 0)
     {
         const Transfer transfer{m_offered++, source, destination, bytes};
-        Simulator::Schedule(NanoSeconds(start), [=, this] { helper->GetChannel()->Carry(transfer); });
+        Simulator::Schedule(NanoSeconds(start),
+                            [=, this] { helper->GetChannel()->Carry(transfer); });
         return transfer.id;
     }
 
@@ -129,7 +132,7 @@ TimesFollowClosedForms(Case& test)
 void
 BlockedHeadLetsOthersPass(Case& test)
 {
-    Bench bench({{"Switching", "circuit"}});
+    Bench bench(Attributes{{"Switching", "circuit"}});
     bench.Carry(0, 2, 5000);
     const auto blocked = bench.Carry(1, 2, 1000, 10);
     const auto passing = bench.Carry(1, 3, 1000, 10);
@@ -160,7 +163,8 @@ OneInstantIsArbitratedTogether(Case& test)
     Bench bench({{"Switching", "circuit"}, {"Arbiter", "round-robin"}});
     const auto second = bench.Carry(1, 2, 1000);
     std::function<void(int)> defer = [&](int depth) {
-        depth == 0 ? void(bench.Carry(0, 2, 1000)) : void(Simulator::ScheduleNow([&, depth] { defer(depth - 1); }));
+        depth == 0 ? void(bench.Carry(0, 2, 1000))
+                   : void(Simulator::ScheduleNow([&, depth] { defer(depth - 1); }));
     };
     defer(20);
     // One step later is another instant, whichever event comes first then.
@@ -174,7 +178,7 @@ OneInstantIsArbitratedTogether(Case& test)
 void
 OldestTakesTurns(Case& test)
 {
-    Bench bench({{"Arbiter", "oldest"}});
+    Bench bench(Attributes{{"Arbiter", "oldest"}});
     for (uint32_t source = 0; source < 3; ++source)
     {
         bench.Carry(source, 9, 4000);
@@ -194,7 +198,8 @@ MatchingMeetsThePortBound(Case& test)
     for (uint32_t trial = 0; trial < 60; ++trial)
     {
         const uint32_t ports = 2 << trial % 5;
-        Bench bench({{"Ports", std::to_string(ports)}, {"Arbiter", "matching"}, {"Routing", "looping"}});
+        Bench bench(
+            {{"Ports", std::to_string(ports)}, {"Arbiter", "matching"}, {"Routing", "looping"}});
         std::vector<int64_t> loads(2 * ports);
         for (uint32_t flow = 0; flow < 3 * ports; ++flow)
         {
@@ -222,13 +227,14 @@ CheckRandomTraffic(Case& test, Bench& bench, FastRandom& random)
     uint32_t clashes = 0;
     channel->TraceConnectWithoutContext(
         "PathLit",
-        Callback<void, const BenesPath&, Time, Time>([&](const BenesPath& path, Time begin, Time end) {
-            clashes += std::exchange(litUntil[{path.stages, path.input}], end) > begin;
-            for (uint32_t stage = 0; stage < path.stages; ++stage)
-            {
-                clashes += std::exchange(litUntil[{stage, path.rows[stage]}], end) > begin;
-            }
-        }));
+        Callback<void, const BenesPath&, Time, Time>(
+            [&](const BenesPath& path, Time begin, Time end) {
+                clashes += std::exchange(litUntil[{path.stages, path.input}], end) > begin;
+                for (uint32_t stage = 0; stage < path.stages; ++stage)
+                {
+                    clashes += std::exchange(litUntil[{stage, path.rows[stage]}], end) > begin;
+                }
+            }));
     std::vector<int64_t> earliest;
     uint64_t total = 0;
     for (uint32_t flow = 0; flow < 150; ++flow)
@@ -363,7 +369,9 @@ FullQueueDropsOrHoldsAQueueDisc(Case& test)
         Simulator::Schedule(MicroSeconds(1), [=] {
             for (uint32_t i = 0; i < 100; ++i)
             {
-                socket->SendTo(Create<Packet>(1000), 0, InetSocketAddress(GetHostAddress(host + 1), 9));
+                socket->SendTo(Create<Packet>(1000),
+                               0,
+                               InetSocketAddress(GetHostAddress(host + 1), 9));
             }
         });
     }
@@ -377,7 +385,6 @@ FullQueueDropsOrHoldsAQueueDisc(Case& test)
 void
 RefusesBadSettings(Case& test)
 {
-    using Attributes = std::map<std::string, std::string>;
     for (const auto& [attributes, text] : std::vector<std::pair<Attributes, const char*>>{
              {{{"Ports", "12"}}, "network.ports: a Benes fabric needs a power of two"},
              {{{"TuningTime", "1us"}}, "network.tuning_time"},
@@ -404,7 +411,8 @@ const Suite g_switch("photonic-benes-switch",
                       {"a cut run counts only what was sent", CutRunCountsOnlyWhatWasSent},
                       {"frames share slots and circuits", FramesShareSlotsAndCircuits},
                       {"unknown addresses need an uplink", UnknownAddressesNeedAnUplink},
-                      {"a full queue drops, or holds a queue disc", FullQueueDropsOrHoldsAQueueDisc},
+                      {"a full queue drops, or holds a queue disc",
+                       FullQueueDropsOrHoldsAQueueDisc},
                       {"refuses bad settings", RefusesBadSettings}});
 
 } // namespace

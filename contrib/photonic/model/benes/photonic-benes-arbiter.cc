@@ -32,7 +32,10 @@ class BenesRandomArbiter : public BenesArbiter
     /// @return the object TypeId
     static TypeId GetTypeId()
     {
-        static TypeId tid = TypeId("ns3::photonic::BenesRandomArbiter").SetParent<BenesArbiter>().SetGroupName("Photonic").AddConstructor<BenesRandomArbiter>();
+        static TypeId tid = TypeId("ns3::photonic::BenesRandomArbiter")
+                                .SetParent<BenesArbiter>()
+                                .SetGroupName("Photonic")
+                                .AddConstructor<BenesRandomArbiter>();
         return tid;
     }
 
@@ -46,7 +49,9 @@ class BenesRandomArbiter : public BenesArbiter
     }
 };
 
-PHOTONIC_REGISTER(BenesRandomArbiter, "random", "Serves the inputs in a fresh random order each round.");
+PHOTONIC_REGISTER(BenesRandomArbiter,
+                  "random",
+                  "Serves the inputs in a fresh random order each round.");
 
 /// Serves the inputs in port order, from one port further each round.
 class BenesRoundRobinArbiter : public BenesArbiter
@@ -55,7 +60,10 @@ class BenesRoundRobinArbiter : public BenesArbiter
     /// @return the object TypeId
     static TypeId GetTypeId()
     {
-        static TypeId tid = TypeId("ns3::photonic::BenesRoundRobinArbiter").SetParent<BenesArbiter>().SetGroupName("Photonic").AddConstructor<BenesRoundRobinArbiter>();
+        static TypeId tid = TypeId("ns3::photonic::BenesRoundRobinArbiter")
+                                .SetParent<BenesArbiter>()
+                                .SetGroupName("Photonic")
+                                .AddConstructor<BenesRoundRobinArbiter>();
         return tid;
     }
 
@@ -73,7 +81,9 @@ class BenesRoundRobinArbiter : public BenesArbiter
     uint32_t m_first{0}; ///< The port that comes first in the next round.
 };
 
-PHOTONIC_REGISTER(BenesRoundRobinArbiter, "round-robin", "Serves the inputs in port order, from one port further each round.");
+PHOTONIC_REGISTER(BenesRoundRobinArbiter,
+                  "round-robin",
+                  "Serves the inputs in port order, from one port further each round.");
 
 /// Serves first the input whose last grant is oldest; ties go by port.
 class BenesOldestArbiter : public BenesArbiter
@@ -82,7 +92,10 @@ class BenesOldestArbiter : public BenesArbiter
     /// @return the object TypeId
     static TypeId GetTypeId()
     {
-        static TypeId tid = TypeId("ns3::photonic::BenesOldestArbiter").SetParent<BenesArbiter>().SetGroupName("Photonic").AddConstructor<BenesOldestArbiter>();
+        static TypeId tid = TypeId("ns3::photonic::BenesOldestArbiter")
+                                .SetParent<BenesArbiter>()
+                                .SetGroupName("Photonic")
+                                .AddConstructor<BenesOldestArbiter>();
         return tid;
     }
 
@@ -107,6 +120,8 @@ class BenesOldestArbiter : public BenesArbiter
     std::vector<uint64_t> m_lastServed; ///< By input, the round of its last grant.
 };
 
-PHOTONIC_REGISTER(BenesOldestArbiter, "oldest", "Serves first the input whose last grant is oldest; ties go by port.");
+PHOTONIC_REGISTER(BenesOldestArbiter,
+                  "oldest",
+                  "Serves first the input whose last grant is oldest; ties go by port.");
 
 } // namespace ns3::photonic

@@ -11,7 +11,7 @@
 #include "ns3/simulator.h"
 
 #include <algorithm>
-#include <bit>
+#include <utility>
 
 namespace ns3::photonic
 {
@@ -162,14 +162,14 @@ BenesChannel::DoDispose()
 void
 BenesChannel::Check() const
 {
-    if (!std::has_single_bit(m_ports))
-    {
-        throw InputError("network.ports", "a Benes fabric needs a power of two, such as ", std::bit_floor(m_ports), " or ", std::bit_ceil(m_ports), ", not ", m_ports);
-    }
+    BenesFabric::CheckPorts(m_ports);
     if (const auto rate = m_wavelengthRate.GetBitRate();
         rate < MIN_WAVELENGTH_RATE || rate > MAX_WAVELENGTH_RATE)
     {
-        throw InputError("network.wavelength_rate", "must be from 1Mbps to 1Tbps, not ", rate, "bps");
+        throw InputError("network.wavelength_rate",
+                         "must be from 1Mbps to 1Tbps, not ",
+                         rate,
+                         "bps");
     }
     if (m_switching == CIRCUIT)
     {
@@ -188,7 +188,11 @@ BenesChannel::Check() const
     }
     if (GetSlotBytes() < 1)
     {
-        throw InputError("network.tuning_time", ToSeconds(m_tuningTime) * 1e9, " ns leaves nothing of a slot of ", ToSeconds(slot) * 1e9, " ns; shorten it, raise segment_size, or use switching = \"circuit\"");
+        throw InputError("network.tuning_time",
+                         ToSeconds(m_tuningTime) * 1e9,
+                         " ns leaves nothing of a slot of ",
+                         ToSeconds(slot) * 1e9,
+                         " ns; shorten it, raise segment_size, or use switching = \"circuit\"");
     }
 }
 
@@ -503,7 +507,8 @@ BenesChannel::FinishTransfer(uint64_t transfer, uint64_t bytes, Ticks begin, Tic
         ScheduleProgress(bytes / steps, std::max<Ticks>(now, begin + (end - begin) / steps * step));
     }
     const uint64_t rest = bytes - bytes / steps * (steps - 1);
-    Simulator::Schedule(TimeStep(end - now), [this, transfer] { m_listener->NotifySent(transfer); });
+    Simulator::Schedule(TimeStep(end - now),
+                        [this, transfer] { m_listener->NotifySent(transfer); });
     Simulator::Schedule(TimeStep(end + m_core->flight - now), [this, transfer, rest] {
         m_listener->NotifyProgress(rest);
         m_listener->NotifyDelivered(transfer);

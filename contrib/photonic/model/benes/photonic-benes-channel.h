@@ -141,14 +141,14 @@ class BenesChannel : public Channel, public Carrier
     Ptr<BenesArbiter> m_arbiter; ///< Who chooses flows.
     Ptr<BenesOptics> m_optics;   ///< The losses and powers.
 
-    std::unique_ptr<Core> m_core;               ///< What the first Attach builds.
-    std::vector<Ptr<BenesNetDevice>> m_devices; ///< By port.
-    std::vector<uint32_t> m_uplinks;            ///< See SetUplinks.
-    std::vector<Circuit> m_circuits;            ///< By input.
-    std::vector<Burst> m_bursts;                ///< By input.
-    Ticks m_roundInstant{NEVER};                ///< The instant of the planned round.
-    EventId m_roundEvent;                       ///< The planned round.
-    LoadCallback m_load;                        ///< Who hears of the load.
+    std::unique_ptr<Core> m_core;                           ///< What the first Attach builds.
+    std::vector<Ptr<BenesNetDevice>> m_devices;             ///< By port.
+    std::vector<uint32_t> m_uplinks;                        ///< See SetUplinks.
+    std::vector<Circuit> m_circuits;                        ///< By input.
+    std::vector<Burst> m_bursts;                            ///< By input.
+    Ticks m_roundInstant{NEVER};                            ///< The instant of the planned round.
+    EventId m_roundEvent;                                   ///< The planned round.
+    LoadCallback m_load;                                    ///< Who hears of the load.
     TracedCallback<const BenesPath&, Time, Time> m_pathLit; ///< A trace source.
 };
 

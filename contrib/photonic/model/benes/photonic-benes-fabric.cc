@@ -3,6 +3,7 @@
 #include "photonic-benes-fabric.h"
 
 #include "ns3/assert.h"
+#include "ns3/photonic-input-error.h"
 
 #include <bit>
 
@@ -32,12 +33,25 @@ BenesPath::FormatSignature() const
     return std::bitset<BENES_MAX_STAGES>(signature).to_string().substr(BENES_MAX_STAGES - stages);
 }
 
+void
+BenesFabric::CheckPorts(uint32_t ports)
+{
+    if (!std::has_single_bit(ports) || ports < 2 || ports > BENES_MAX_PORTS)
+    {
+        throw InputError("network.ports",
+                         "a Benes fabric needs a power of two from 2 to ",
+                         BENES_MAX_PORTS,
+                         ", not ",
+                         ports);
+    }
+}
+
 BenesFabric::BenesFabric(uint32_t ports)
     : m_ports(ports),
-      m_stages(2 * std::countr_zero(ports) - 1),
-      m_tables(ports * ports)
+      m_stages(2 * std::countr_zero(ports) - 1)
 {
-    NS_ASSERT(std::has_single_bit(ports) && ports >= 2 && ports <= BENES_MAX_PORTS);
+    CheckPorts(ports);
+    m_tables.resize(ports * ports);
     m_waveguides.resize((m_stages - 1) * ports);
     for (uint32_t stage = 0; stage + 1 < m_stages; ++stage)
     {

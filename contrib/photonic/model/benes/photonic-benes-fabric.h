@@ -49,7 +49,10 @@ struct BenesPath
 class BenesFabric
 {
   public:
-    /// @param ports a power of two, from 2 to BENES_MAX_PORTS
+    /// @throws InputError unless the radix is a power of two from 2 to BENES_MAX_PORTS
+    static void CheckPorts(uint32_t ports);
+
+    /// @param ports the radix @throws InputError
     explicit BenesFabric(uint32_t ports);
 
     /// @return the inputs, which are as many as the outputs
@@ -99,10 +102,10 @@ class BenesFabric
         uint16_t crossings; ///< The others that it crosses.
     };
 
-    uint32_t m_ports;                                     ///< The radix.
-    uint32_t m_stages;                                    ///< The columns of MZIs.
-    std::vector<Waveguide> m_waveguides;                  ///< By stage, then by row.
-    mutable std::vector<std::vector<BenesPath>> m_tables; ///< By input, then by output.
+    uint32_t m_ports;                                                 ///< The radix.
+    uint32_t m_stages;                                                ///< The columns of MZIs.
+    std::vector<Waveguide> m_waveguides;                              ///< By stage, then by row.
+    mutable std::vector<std::vector<BenesPath>> m_tables;             ///< By input, then by output.
     std::array<std::bitset<BENES_MAX_PORTS>, BENES_MAX_STAGES> m_lit; ///< By stage, then by row.
 };
 

@@ -2,9 +2,6 @@
 
 #include "photonic-benes-net-device.h"
 
-#include "photonic-benes-channel.h"
-
-#include "ns3/net-device-queue-interface.h"
 #include "ns3/photonic-attributes.h"
 #include "ns3/queue-disc.h"
 #include "ns3/simulator.h"

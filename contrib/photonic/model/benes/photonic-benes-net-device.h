@@ -3,20 +3,16 @@
 #ifndef PHOTONIC_BENES_NET_DEVICE_H
 #define PHOTONIC_BENES_NET_DEVICE_H
 
+#include "photonic-benes-channel.h"
+
+#include "ns3/net-device-queue-interface.h"
 #include "ns3/photonic-ethernet-device.h"
 #include "ns3/photonic-units.h"
 
 #include <deque>
 
-namespace ns3
-{
-class NetDeviceQueue;
-}
-
 namespace ns3::photonic
 {
-
-class BenesChannel;
 
 /**
  * @ingroup photonic
@@ -59,7 +55,7 @@ class BenesNetDevice : public EthernetDevice
     Ptr<BenesChannel> m_channel;                         ///< The switch.
     uint32_t m_port{0};                                  ///< The port on it.
     Ptr<NetDeviceQueue> m_flowControl;                   ///< Holds a queue disc back.
-    bool m_isWakePlanned{false};                                      ///< See PlanWake.
+    bool m_isWakePlanned{false};                         ///< See PlanWake.
 };
 
 } // namespace ns3::photonic

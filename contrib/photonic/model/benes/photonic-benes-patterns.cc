@@ -38,7 +38,13 @@ class RandomAppPattern : public SizedPattern
     /// @return the object TypeId
     static TypeId GetTypeId()
     {
-        static TypeId tid = MakePatternTypeId<RandomAppPattern>("RandomAppPattern").AddAttribute("Flows", "The messages of all ranks together, in each iteration.", UintegerValue(1000), MakeUintegerAccessor(&RandomAppPattern::m_flows), MakeUintegerChecker<uint32_t>(1, MAX_FLOWS));
+        static TypeId tid =
+            MakePatternTypeId<RandomAppPattern>("RandomAppPattern")
+                .AddAttribute("Flows",
+                              "The messages of all ranks together, in each iteration.",
+                              UintegerValue(1000),
+                              MakeUintegerAccessor(&RandomAppPattern::m_flows),
+                              MakeUintegerChecker<uint32_t>(1, MAX_FLOWS));
         return tid;
     }
 
@@ -91,7 +97,9 @@ class RandomAppPattern : public SizedPattern
     uint32_t m_steps{0};                 ///< The most of those.
 };
 
-PHOTONIC_REGISTER(RandomAppPattern, "randomapp", "Flows between random ranks, which all begin at once.");
+PHOTONIC_REGISTER(RandomAppPattern,
+                  "randomapp",
+                  "Flows between random ranks, which all begin at once.");
 
 /// A rack whose last quarter of ranks stands for uplinks. Those only receive.
 class TorLocalPattern : public RandomAppPattern
@@ -126,7 +134,10 @@ class TorLocalPattern : public RandomAppPattern
     }
 };
 
-PHOTONIC_REGISTER(TorLocalPattern, "torlocal", "Random flows from three quarters of the ranks; 20% go to the others, the uplinks.");
+PHOTONIC_REGISTER(
+    TorLocalPattern,
+    "torlocal",
+    "Random flows from three quarters of the ranks; 20% go to the others, the uplinks.");
 
 /// The same rack with mostly remote traffic.
 class TorRemotePattern : public TorLocalPattern
@@ -135,7 +146,8 @@ class TorRemotePattern : public TorLocalPattern
     /// @return the object TypeId
     static TypeId GetTypeId()
     {
-        static TypeId tid = MakePatternTypeId<TorRemotePattern, TorLocalPattern>("TorRemotePattern");
+        static TypeId tid =
+            MakePatternTypeId<TorRemotePattern, TorLocalPattern>("TorRemotePattern");
         return tid;
     }
 
@@ -146,7 +158,10 @@ class TorRemotePattern : public TorLocalPattern
     }
 };
 
-PHOTONIC_REGISTER(TorRemotePattern, "torremote", "Random flows from three quarters of the ranks; 90% go to the others, the uplinks.");
+PHOTONIC_REGISTER(
+    TorRemotePattern,
+    "torremote",
+    "Random flows from three quarters of the ranks; 90% go to the others, the uplinks.");
 
 /// Random pairs exchange a message. Of an odd number of ranks, one is left out.
 class BisectionPattern : public SizedPattern
@@ -264,7 +279,9 @@ class Torus3dPattern : public SizedPattern
     std::vector<uint32_t> m_sides; ///< Longest first, without those of length 1.
 };
 
-PHOTONIC_REGISTER(Torus3dPattern, "torus3d", "Each rank exchanges a message with its six neighbours on a torus, once.");
+PHOTONIC_REGISTER(Torus3dPattern,
+                  "torus3d",
+                  "Each rank exchanges a message with its six neighbours on a torus, once.");
 
 /// The reading of the paper's table 2, which lists 1000 flows but does not fit its times.
 class RepeatedTorus3dPattern : public Torus3dPattern
@@ -273,7 +290,13 @@ class RepeatedTorus3dPattern : public Torus3dPattern
     /// @return the object TypeId
     static TypeId GetTypeId()
     {
-        static TypeId tid = MakePatternTypeId<RepeatedTorus3dPattern, Torus3dPattern>("RepeatedTorus3dPattern").AddAttribute("Flows", "The messages of all ranks together, in each iteration.", UintegerValue(1000), MakeUintegerAccessor(&RepeatedTorus3dPattern::m_flows), MakeUintegerChecker<uint32_t>(1, MAX_FLOWS));
+        static TypeId tid =
+            MakePatternTypeId<RepeatedTorus3dPattern, Torus3dPattern>("RepeatedTorus3dPattern")
+                .AddAttribute("Flows",
+                              "The messages of all ranks together, in each iteration.",
+                              UintegerValue(1000),
+                              MakeUintegerAccessor(&RepeatedTorus3dPattern::m_flows),
+                              MakeUintegerChecker<uint32_t>(1, MAX_FLOWS));
         return tid;
     }
 
@@ -291,7 +314,9 @@ class RepeatedTorus3dPattern : public Torus3dPattern
     uint32_t m_flows; ///< Of all ranks.
 };
 
-PHOTONIC_REGISTER(RepeatedTorus3dPattern, "torus3d-repeated", "The exchange of torus3d, again and again until a number of flows is reached.");
+PHOTONIC_REGISTER(RepeatedTorus3dPattern,
+                  "torus3d-repeated",
+                  "The exchange of torus3d, again and again until a number of flows is reached.");
 
 /// Dependent steps, half as many as there are ranks, each reaching one rank further.
 class NbodiesPattern : public SizedPattern
@@ -329,7 +354,9 @@ class NbodiesPattern : public SizedPattern
     }
 };
 
-PHOTONIC_REGISTER(NbodiesPattern, "nbodies", "Dependent steps across half a ring: in step h, rank t sends to rank t + h.");
+PHOTONIC_REGISTER(NbodiesPattern,
+                  "nbodies",
+                  "Dependent steps across half a ring: in step h, rank t sends to rank t + h.");
 
 /// The reading of the paper's words, whose times come out shorter than its figures.
 class NbodiesRingPattern : public NbodiesPattern
@@ -338,7 +365,8 @@ class NbodiesRingPattern : public NbodiesPattern
     /// @return the object TypeId
     static TypeId GetTypeId()
     {
-        static TypeId tid = MakePatternTypeId<NbodiesRingPattern, NbodiesPattern>("NbodiesRingPattern");
+        static TypeId tid =
+            MakePatternTypeId<NbodiesRingPattern, NbodiesPattern>("NbodiesRingPattern");
         return tid;
     }
 
@@ -349,7 +377,10 @@ class NbodiesRingPattern : public NbodiesPattern
     }
 };
 
-PHOTONIC_REGISTER(NbodiesRingPattern, "nbodies-ring", "Dependent steps across half a ring, in each of which rank t sends to rank t + 1.");
+PHOTONIC_REGISTER(
+    NbodiesRingPattern,
+    "nbodies-ring",
+    "Dependent steps across half a ring, in each of which rank t sends to rank t + 1.");
 
 /// Recursive doubling. Unlike in the collective, a rank goes on while its own send still waits.
 class AllreducePattern : public SizedPattern
@@ -395,7 +426,9 @@ class AllreducePattern : public SizedPattern
     }
 };
 
-PHOTONIC_REGISTER(AllreducePattern, "allreduce", "An all-reduce by recursive doubling, with the whole message in every step.");
+PHOTONIC_REGISTER(AllreducePattern,
+                  "allreduce",
+                  "An all-reduce by recursive doubling, with the whole message in every step.");
 
 /// Rank 0 scatters, all ranks exchange in rising order of receiver, and rank 0 gathers.
 class MapReducePattern : public SizedPattern
@@ -450,6 +483,8 @@ class MapReducePattern : public SizedPattern
     }
 };
 
-PHOTONIC_REGISTER(MapReducePattern, "mapreduce", "Rank 0 scatters, all ranks exchange messages, and rank 0 gathers.");
+PHOTONIC_REGISTER(MapReducePattern,
+                  "mapreduce",
+                  "Rank 0 scatters, all ranks exchange messages, and rank 0 gathers.");
 
 } // namespace ns3::photonic

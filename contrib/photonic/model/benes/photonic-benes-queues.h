@@ -15,10 +15,10 @@ namespace ns3::photonic
 /// What waits to cross a Benes switch: a whole message, or one Ethernet frame.
 struct BenesFlow
 {
-    uint64_t bytes;      ///< Still to send.
-    uint64_t transfer;   ///< A message's id.
-    EthernetFrame frame; ///< Its packet is null for a message.
-    uint64_t order{0};   ///< Its place among all arrivals, which BenesQueues gives it.
+    uint64_t bytes;       ///< Still to send.
+    uint64_t transfer;    ///< A message's id.
+    EthernetFrame frame;  ///< Its packet is null for a message.
+    uint64_t order{0};    ///< Its place among all arrivals, which BenesQueues gives it.
     bool hasBegun{false}; ///< Whether some of it has been sent.
 };
 

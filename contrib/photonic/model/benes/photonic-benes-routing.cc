@@ -95,7 +95,8 @@ class BenesFewestCrossings : public BenesRanking
     /// @return the object TypeId
     static TypeId GetTypeId()
     {
-        static TypeId tid = MakeRoutingType<BenesFewestCrossings, BenesRanking>("BenesFewestCrossings");
+        static TypeId tid =
+            MakeRoutingType<BenesFewestCrossings, BenesRanking>("BenesFewestCrossings");
         return tid;
     }
 
@@ -106,7 +107,9 @@ class BenesFewestCrossings : public BenesRanking
     }
 };
 
-PHOTONIC_REGISTER(BenesFewestCrossings, "m_x", "The free path with the fewest waveguide crossings.");
+PHOTONIC_REGISTER(BenesFewestCrossings,
+                  "m_x",
+                  "The free path with the fewest waveguide crossings.");
 
 /// The free path with the fewest MZIs in the bar state.
 class BenesFewestBars : public BenesRanking
@@ -135,7 +138,8 @@ class BenesCrossingsThenBars : public BenesRanking
     /// @return the object TypeId
     static TypeId GetTypeId()
     {
-        static TypeId tid = MakeRoutingType<BenesCrossingsThenBars, BenesRanking>("BenesCrossingsThenBars");
+        static TypeId tid =
+            MakeRoutingType<BenesCrossingsThenBars, BenesRanking>("BenesCrossingsThenBars");
         return tid;
     }
 
@@ -146,7 +150,9 @@ class BenesCrossingsThenBars : public BenesRanking
     }
 };
 
-PHOTONIC_REGISTER(BenesCrossingsThenBars, "m_xb", "The fewest crossings, then the fewest bar states.");
+PHOTONIC_REGISTER(BenesCrossingsThenBars,
+                  "m_xb",
+                  "The fewest crossings, then the fewest bar states.");
 
 /// The fewest bar states, then the fewest crossings.
 class BenesBarsThenCrossings : public BenesRanking
@@ -155,7 +161,8 @@ class BenesBarsThenCrossings : public BenesRanking
     /// @return the object TypeId
     static TypeId GetTypeId()
     {
-        static TypeId tid = MakeRoutingType<BenesBarsThenCrossings, BenesRanking>("BenesBarsThenCrossings");
+        static TypeId tid =
+            MakeRoutingType<BenesBarsThenCrossings, BenesRanking>("BenesBarsThenCrossings");
         return tid;
     }
 
@@ -166,7 +173,9 @@ class BenesBarsThenCrossings : public BenesRanking
     }
 };
 
-PHOTONIC_REGISTER(BenesBarsThenCrossings, "m_bx", "The fewest bar states, then the fewest crossings.");
+PHOTONIC_REGISTER(BenesBarsThenCrossings,
+                  "m_bx",
+                  "The fewest bar states, then the fewest crossings.");
 
 /// Any free path, at random.
 class BenesRandomPath : public BenesRanking
@@ -266,6 +275,8 @@ class BenesLooping : public BenesRouting
     }
 };
 
-PHOTONIC_REGISTER(BenesLooping, "looping", "The looping algorithm: never blocks, ignores loss, and needs TDM.");
+PHOTONIC_REGISTER(BenesLooping,
+                  "looping",
+                  "The looping algorithm: never blocks, ignores loss, and needs TDM.");
 
 } // namespace ns3::photonic
