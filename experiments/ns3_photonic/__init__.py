@@ -1,1 +1,46 @@
-"""Photonic networks for ns-3."""
+"""Photonic networks for ns-3: describe a scenario, run or sweep it, and get pandas frames back.
+
+Names are imported on first use, so that importing the package costs next to nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from ns3_photonic.errors import IncompleteRunError, InputError, PhotonicError, SimulatorError
+
+if TYPE_CHECKING:
+    from ns3_photonic.bundled import copy_examples as copy_examples
+    from ns3_photonic.bundled import example as example
+    from ns3_photonic.runner import check as check
+    from ns3_photonic.runner import run as run
+    from ns3_photonic.scenario import Scenario as Scenario
+    from ns3_photonic.sweeps.runner import sweep as sweep
+    from ns3_photonic.sweeps.spec import SweepSpec as SweepSpec
+    from photonic_plots import Run as Run
+    from photonic_plots import Sweep as Sweep
+    from photonic_plots import load as load
+
+_LAZY = {
+    "ns3_photonic.bundled": ["copy_examples", "example"],
+    "ns3_photonic.runner": ["check", "run"],
+    "ns3_photonic.scenario": ["Scenario"],
+    "ns3_photonic.sweeps.runner": ["sweep"],
+    "ns3_photonic.sweeps.spec": ["SweepSpec"],
+    "photonic_plots": ["Run", "Sweep", "load"],
+}
+_MODULE_OF = {name: module for module, names in _LAZY.items() for name in names}
+
+__all__ = ["IncompleteRunError", "InputError", "PhotonicError", "SimulatorError"]
+__all__ += _MODULE_OF
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("ns3-photonic")
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_MODULE_OF[name]), name)

@@ -1,0 +1,5 @@
+"""`photonic trace`."""
+
+from photonic_traces.cli import app
+
+__all__ = ["app"]

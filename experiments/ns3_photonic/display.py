@@ -1,0 +1,109 @@
+"""What people see: progress and warnings on standard error, summaries on standard output."""
+
+import datetime
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from ns3_photonic.units import RATE, SIZE, format_seconds
+
+Update = Callable[[float, str], None]
+"""Takes the share that is done, and a few words on where the work stands."""
+
+_SECONDS_BETWEEN_LINES = 15
+
+
+def note(text: str) -> None:
+    """Tells the user something that is not a result."""
+    print(text, file=sys.stderr, flush=True)
+
+
+def warn(text: str) -> None:
+    """Tells the user of something that may make a result mislead."""
+    note(f"warning: {text}")
+
+
+@contextmanager
+def progress(title: str, shown: bool = True) -> Iterator[Update]:
+    """A bar with the time remaining on a terminal; a line now and then in a log or a notebook."""
+    start = last_line = time.monotonic()
+
+    def remaining(share: float) -> str:
+        if share <= 0:
+            return ""
+        left = (time.monotonic() - start) * max(0, 1 - share) / share
+        return f", {datetime.timedelta(seconds=round(min(left, 1e9)))} left"
+
+    def write_line(share: float, status: str) -> None:
+        nonlocal last_line
+        if shown and time.monotonic() - last_line >= _SECONDS_BETWEEN_LINES:
+            last_line = time.monotonic()
+            note(f"{title}: {share:.0%}, {status}{remaining(share)}")
+
+    if not (shown and sys.stderr.isatty()):
+        yield write_line
+        return
+
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+    with Progress(
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TaskProgressColumn(),
+        TextColumn("{task.fields[status]}", markup=False),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+        refresh_per_second=4,
+    ) as bar:
+        task = bar.add_task(title, total=1, status="")
+        yield lambda share, text: bar.update(task, completed=share, status=text + remaining(share))
+
+
+def aligned(rows: Sequence[Sequence[object]]) -> str:
+    """Rows as lines, with their columns lined up."""
+    cells = [[str(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+
+
+def _drops(summary: Mapping[str, Any]) -> str:
+    causes = ", ".join(f"{n:,} {cause}" for cause, n in summary.get("drops", {}).items() if n)
+    return f"{summary['frames_dropped']:,}" + (f" ({causes})" if causes else "")
+
+
+def _delivered(summary: Mapping[str, Any], what: str, write: Callable[[Any], str]) -> str:
+    delivered, offered = summary[f"{what}_delivered"], summary[f"{what}_offered"]
+    return write(delivered) + ("" if delivered == offered else f" of {write(offered)}")
+
+
+def headlines(summary: Mapping[str, Any]) -> dict[str, str]:
+    """The main figures of a run's summary, each with its label."""
+    lines = {
+        "Completion time": format_seconds(summary["completion_time_s"])
+        if summary["completed"]
+        else "not completed",
+        "Messages delivered": _delivered(summary, "messages", "{:,}".format),
+        "Payload delivered": _delivered(summary, "bytes", SIZE.round),
+        "Frames dropped": _drops(summary),
+    }
+    optional: list[tuple[str, str, Callable[[Any], str]]] = [
+        ("Retransmissions", "retransmissions", "{:,}".format),
+        ("Timeouts", "timeouts", "{:,}".format),
+        ("Reconfigurations", "reconfigurations", "{:,}".format),
+        ("Throughput", "throughput_bps", RATE.round),
+        ("Median message time", "message_time_p50_s", format_seconds),
+        ("99th percentile", "message_time_p99_s", format_seconds),
+        ("Mean switch hops", "mean_switch_hops", "{:.2f}".format),
+        ("Through the core", "core_bytes", SIZE.round),
+        ("Contended flows", "contended_flow_share", "{:.1%}".format),
+        ("Static power", "static_power_w", "{:,.1f} W".format),
+        ("Dynamic power", "dynamic_power_w", "{:,.1f} W".format),
+    ]
+    for label, key, write in optional:
+        if summary.get(key) is not None:
+            lines[label] = write(summary[key])
+    return lines

@@ -1,0 +1,52 @@
+"""Where the compiled parts of the package are, and which build they are."""
+
+import hashlib
+from functools import cache
+from pathlib import Path
+
+import ns3_photonic
+from ns3_photonic.errors import SimulatorError
+
+
+def installed(name: str) -> Path:
+    """A file or folder that the build installs inside the package."""
+    # An editable install has two folders: the sources, and what was built from them.
+    for folder in ns3_photonic.__path__:
+        if (path := Path(folder, name)).exists():
+            return path
+    raise SimulatorError(
+        f"ns3_photonic/{name} is not installed; run `make build` in a checkout, "
+        "or install ns3-photonic again"
+    )
+
+
+@cache
+def folder() -> Path:
+    """The folder of the module's bin, lib and include."""
+    return installed("native/schema.json").parent
+
+
+def simulator() -> Path:
+    """The program that does one run."""
+    return folder() / "bin" / "photonic-sim"
+
+
+def versions() -> dict[str, str]:
+    """The releases of this package and of ns-3, and a digest of the compiled code."""
+    # A notebook or a worker can outlive a rebuild.
+    programs = [simulator(), *sorted(folder().glob("lib/*.so"))]
+    return _versions(tuple((path, path.stat().st_mtime_ns) for path in programs))
+
+
+@cache
+def _versions(programs: tuple[tuple[Path, int], ...]) -> dict[str, str]:
+    from importlib.metadata import version
+
+    digest = hashlib.sha256()
+    for path, _ in programs:
+        digest.update(path.read_bytes())
+    return {
+        "ns3-photonic": version("ns3-photonic"),
+        "ns3": version("ns3"),
+        "build": digest.hexdigest()[:16],
+    }

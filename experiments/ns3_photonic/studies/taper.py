@@ -1,0 +1,86 @@
+"""Plain against steered as a fat tree's taper grows.
+
+A recorded application runs over TCP on the 32-host testbed of Michelogiannakis et al. 2019, with
+its computation left out. Taper is the number of ToR-aggregation links for each aggregation-core
+link. Seeds change the ECMP choices, and intervals are 95% over them.
+"""
+
+from __future__ import annotations
+
+import math
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import photonic_plots as plots
+from ns3_photonic import SweepSpec, example
+from ns3_photonic.study import SUMMARY_ONLY, Options, count_ranks
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+TAKES_TRACES = True
+
+_TAPER = "network.taper"
+_TIME = "completion_time_s"
+_POINTS = [
+    {"label": "plain", "steering.policy": "none"},
+    {"label": "steered", "steering.policy": "max-weight"},
+]
+_HOSTS_PER_POD = 16
+
+
+def _own_trace(trace: Path) -> dict[str, Any]:
+    pods = max(2, math.ceil(count_ranks(trace) / _HOSTS_PER_POD))
+    network = {"network.pods": pods, "network.ocs_radix": 2 * pods}
+    return network | {"workload.trace": trace, "workload.placement": "random"}
+
+
+def sweeps(options: Options) -> dict[str, SweepSpec]:
+    workloads = {name: _own_trace(trace) for name, trace in options.named_traces.items()}
+    return {
+        name: SweepSpec(
+            example("testbed-fat-tree"),
+            {_TAPER: [1, 2, 4]},
+            points=_POINTS,
+            seeds=2 if options.quick else 20,
+            fixed=SUMMARY_ONLY | fixed,
+        )
+        for name, fixed in (workloads or {"toroidal-32": {}}).items()
+    }
+
+
+def _speed_ups(runs: pd.DataFrame) -> pd.DataFrame:
+    """A row for each taper and seed, in which the plain and the steered run are paired."""
+    times = runs.pivot(index=[_TAPER, "seed"], columns="label", values=_TIME)
+    return (times["plain"] / times["steered"]).rename("Speed-up from steering").reset_index()
+
+
+def report(results: dict[str, plots.Sweep], options: Options) -> list[plots.Section]:
+    placement = (
+        "The tree has as many pods of 16 hosts as the trace needs, and ranks are placed at random."
+        if options.traces
+        else "Ring neighbours sit in different pods, so all point-to-point traffic wants the core."
+    )
+    sections = []
+    for name, sweep in results.items():
+        runs = sweep.results
+        speed_ups = _speed_ups(runs)
+        sections.append(
+            plots.Section(
+                f"Taper: {name}",
+                placement,
+                plots.means_table(runs, [_TIME, "core_bytes"], by=[_TAPER, "label"]),
+                plots.means_table(speed_ups, "Speed-up from steering", by=_TAPER),
+                plots.Plot(
+                    plots.sweep_lines(runs, _TAPER, _TIME, by="label"),
+                    "Completion time as core links are removed.",
+                    f"{name}-time",
+                ),
+                plots.Plot(
+                    plots.sweep_bars(runs, _TAPER, "core_bytes", by="label"),
+                    "Bytes that enter the core switches.",
+                    f"{name}-core",
+                ),
+            )
+        )
+    return sections
