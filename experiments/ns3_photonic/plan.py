@@ -8,8 +8,8 @@ import hashlib
 import json
 import platform
 from collections.abc import Callable, Iterator, Mapping
-from functools import partial
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +18,8 @@ from ns3_photonic.errors import InputError
 from ns3_photonic.inputs import InputFile, Inputs, Job
 from ns3_photonic.scenario import Scenario, Section
 from ns3_photonic.schema import WORKLOAD, Key, dotted
-from photonic_traces import TraceError
 from ns3_photonic.simulator import OnProgress, Simulator
+from photonic_traces import TraceError
 
 RECORD_VERSION = 1
 

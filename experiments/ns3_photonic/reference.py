@@ -13,8 +13,8 @@ from ns3_photonic.schema import Key
 _INTRODUCTION = """\
 # Scenario keys
 
-Every key of a [scenario file](scenarios.md). The attribute beside a key sets the same thing in a C++
-program, after `ns3::photonic::`. This page is the output of `photonic keys --markdown`.
+Every key of a [scenario file](scenarios.md). The attribute beside a key sets the same thing in a
+C++ program, after `ns3::photonic::`. This page is the output of `photonic keys --markdown`.
 """
 _KIND_NAMES = {
     "int": "whole number",
@@ -43,7 +43,10 @@ class _Group:
 
 def _groups(section: str) -> Iterator[_Group]:
     keys = schema.sections()[section]
-    yield _Group(f"[{section}]" if section else "Top level", True, {}, list(keys))
+    own = [key for key in keys if key.attribute]
+    yield _Group(f"[{section}]" if section else "Top level", True, {}, own)
+    if converter := [key for key in keys if not key.attribute]:
+        yield _Group("Reading a trace", False, {}, converter)
     yield from _choices(section, keys, "", set())
 
 
@@ -105,7 +108,9 @@ def as_markdown(sections: Sequence[str]) -> str:
             for key in group.keys:
                 default = _literal(key, values.default(key))
                 attribute = (key.attribute or "").removeprefix("ns3::photonic::")
-                lines.append(_row(f"`{key.name}`", f"`{default}`", _allowed(key), key.help, attribute))
+                lines.append(
+                    _row(f"`{key.name}`", f"`{default}`", _allowed(key), key.help, attribute)
+                )
             lines.append("")
     return "\n".join(lines).rstrip()
 

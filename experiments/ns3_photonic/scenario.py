@@ -220,7 +220,9 @@ def _anchor(section: str, name: str, value: Any, base: Path) -> Any:
 def _split(tables: dict[str, Any], base: Path) -> _Given:
     """The tables of a file, one for each section and job, whether it has them or not."""
     toml_files.take_version(tables, SCHEMA_VERSION)
-    top = {name: value for name, value in tables.items() if not name or name not in schema.sections()}
+    top = {
+        name: value for name, value in tables.items() if not name or name not in schema.sections()
+    }
     dotted = {name: top.pop(name) for name in list(top) if "." in name}
     given = []
     for section in schema.sections():

@@ -139,7 +139,9 @@ def reproduce(
     with folders.chosen(out, "studies" if name == ALL else name) as folder:
         _claim(folder)
         options = {
-            study: Options(quick, paths if study.takes_traces else (), folder.absolute() / study.name)
+            study: Options(
+                quick, paths if study.takes_traces else (), folder.absolute() / study.name
+            )
             for study in chosen
         }
         prepared = {study: _prepare(study, options[study], jobs, progress) for study in chosen}

@@ -35,11 +35,15 @@ def _format_size(size: int) -> str:
 def _whole(value: object) -> int:
     if isinstance(value, bool) or not isinstance(value, numbers.Real) or value % 1 != 0:
         raise ValueError(f"{_show(value)} is not a whole number")
-    return math.floor(value)
+    return int(math.floor(value))  # noqa: RUF046 (NumPy floors to its own types)
 
 
 def _real(value: object) -> float:
-    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not abs(float(value)) < math.inf:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, numbers.Real)
+        or not abs(float(value)) < math.inf
+    ):
         raise ValueError(f"{_show(value)} is not a finite number")
     return float(value)
 
@@ -146,7 +150,7 @@ _TEXT = (_text, _same, str)
 
 def _from_attribute(key: Key, text: str) -> Any:
     literal: dict[str, _Convert] = {"int": int, "float": float, "bool": "true".__eq__}
-    return literal.get(key.kind, _KINDS.get(key.kind, _TEXT)[0])(text)
+    return (literal.get(key.kind) or _KINDS.get(key.kind, _TEXT)[0])(text)
 
 
 @cache

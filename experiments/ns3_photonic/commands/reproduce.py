@@ -14,9 +14,7 @@ def command(
     study: Annotated[
         str | None, typer.Argument(metavar="[STUDY]", help='A study\'s name, or "all".')
     ] = None,
-    quick: Annotated[
-        bool, typer.Option("--quick", help="Fewer seeds and smaller cases.")
-    ] = False,
+    quick: Annotated[bool, typer.Option("--quick", help="Fewer seeds and smaller cases.")] = False,
     out: Out = None,
     traces: Annotated[
         list[Path] | None,

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ns3_photonic import display, folders
+from ns3_photonic import folders
 from ns3_photonic.commands._options import UNDELIVERED, Assignments, Jobs, Out, Scheduler
 from ns3_photonic.sweeps.runner import sweep
 from ns3_photonic.sweeps.spec import SweepSpec

@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import photonic_plots as plots
+import photonic_traces
 from ns3_photonic import SweepSpec, example
-from ns3_photonic.study import SUMMARY_ONLY, Options, count_ranks
+from ns3_photonic.study import SUMMARY_ONLY, Options
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,7 +31,7 @@ _HOSTS_PER_POD = 16
 
 
 def _own_trace(trace: Path) -> dict[str, Any]:
-    pods = max(2, math.ceil(count_ranks(trace) / _HOSTS_PER_POD))
+    pods = max(2, math.ceil(photonic_traces.count_ranks(trace) / _HOSTS_PER_POD))
     network = {"network.pods": pods, "network.ocs_radix": 2 * pods}
     return network | {"workload.trace": trace, "workload.placement": "random"}
 

@@ -49,9 +49,7 @@ def in_parallel(
         pool.shutdown(cancel_futures=True)
 
 
-def attempt(
-    task: Task, simulator: Simulator, copies: dict[str, Path] | None = None
-) -> Outcome:
+def attempt(task: Task, simulator: Simulator, copies: dict[str, Path] | None = None) -> Outcome:
     """Does a run. Only a folder that cannot be written is an error of the whole sweep."""
     plan, folder = task
     try:

@@ -71,7 +71,9 @@ def _is_sweep_file(path: Path) -> bool:
 class PreparedSweep:
     """A sweep that has been validated whole, and has written nothing yet."""
 
-    def __init__(self, spec: SweepSpec, folder: Path, jobs: int | None, progress: bool, title: str = "") -> None:
+    def __init__(
+        self, spec: SweepSpec, folder: Path, jobs: int | None, progress: bool, title: str = ""
+    ) -> None:
         if jobs is not None and jobs < 1:
             raise InputError("jobs", f"{jobs} is below the least, 1")
         store.check_folder(folder)
@@ -123,7 +125,9 @@ class PreparedSweep:
         most = 0
         with (
             display.progress(f"Checking {self._title}", self._progress) as update,
-            closing(local.in_parallel(check, plans, self._jobs or local.cores(), simulator)) as each,
+            closing(
+                local.in_parallel(check, plans, self._jobs or local.cores(), simulator)
+            ) as each,
         ):
             for count, memory in enumerate(each, 1):
                 most = max(most, memory)

@@ -32,7 +32,9 @@ def check_folder(folder: Path) -> None:
     if not folders.is_vacant(folder):
         description = folders.read_json(folder / "sweep.json") or {}
         if description.get("schema_version") != SCHEMA_VERSION or "varied" not in description:
-            raise InputError(folder, "is not empty and does not hold a sweep; choose another folder")
+            raise InputError(
+                folder, "is not empty and does not hold a sweep; choose another folder"
+            )
 
 
 @contextmanager
