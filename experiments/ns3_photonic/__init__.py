@@ -6,6 +6,8 @@ Names are imported on first use, so that importing the package costs next to not
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from ns3_photonic import bindings as bindings
+from ns3_photonic.bindings import load_ns
 from ns3_photonic.errors import IncompleteRunError, InputError, PhotonicError, SimulatorError
 
 if TYPE_CHECKING:
@@ -14,6 +16,7 @@ if TYPE_CHECKING:
     from ns3_photonic.runner import check as check
     from ns3_photonic.runner import run as run
     from ns3_photonic.scenario import Scenario as Scenario
+    from ns3_photonic.study import reproduce as reproduce
     from ns3_photonic.sweeps.runner import sweep as sweep
     from ns3_photonic.sweeps.spec import SweepSpec as SweepSpec
     from photonic_plots import Run as Run
@@ -24,14 +27,17 @@ _LAZY = {
     "ns3_photonic.bundled": ["copy_examples", "example"],
     "ns3_photonic.runner": ["check", "run"],
     "ns3_photonic.scenario": ["Scenario"],
+    "ns3_photonic.study": ["reproduce"],
     "ns3_photonic.sweeps.runner": ["sweep"],
     "ns3_photonic.sweeps.spec": ["SweepSpec"],
     "photonic_plots": ["Run", "Sweep", "load"],
 }
 _MODULE_OF = {name: module for module, names in _LAZY.items() for name in names}
 
-__all__ = ["IncompleteRunError", "InputError", "PhotonicError", "SimulatorError"]
+__all__ = ["IncompleteRunError", "InputError", "PhotonicError", "SimulatorError", "load_ns"]
 __all__ += _MODULE_OF
+
+bindings.install_hook()
 
 
 def __dir__() -> list[str]:
