@@ -1,0 +1,227 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "photonic-awgr-helper.h"
+
+#include "ns3/boolean.h"
+#include "ns3/enum.h"
+#include "ns3/photonic-awgr-net-device.h"
+#include "ns3/photonic-awgr-report.h"
+#include "ns3/photonic-components.h"
+#include "ns3/photonic-input-error.h"
+
+#include <algorithm>
+
+namespace ns3::photonic
+{
+
+NS_OBJECT_ENSURE_REGISTERED(AwgrHelper);
+
+TypeId
+AwgrHelper::GetTypeId()
+{
+    const auto count = MakeUintegerChecker<uint32_t>(1, 256);
+    const auto delay = MakeTimeChecker(Seconds(0), MilliSeconds(100));
+    static TypeId tid =
+        TypeId("ns3::photonic::AwgrHelper")
+            .SetParent<Topology>()
+            .SetGroupName("Photonic")
+            .AddAttribute("Switching",
+                          "What a reservation is for. circuit: a whole message. packet: one "
+                          "packet. segment: one packet, as far as the destination or else the "
+                          "furthest buffer with room.",
+                          EnumValue(AwgrSwitching::SEGMENT),
+                          MakeEnumAccessor<AwgrSwitching>(&AwgrHelper::m_switching),
+                          MakeEnumChecker(AwgrSwitching::SEGMENT,
+                                          "segment",
+                                          AwgrSwitching::PACKET,
+                                          "packet",
+                                          AwgrSwitching::CIRCUIT,
+                                          "circuit"))
+            .AddAttribute("Channels",
+                          "The WDM channels of a link, the hosts' links included.",
+                          UintegerValue(5),
+                          MakeUintegerAccessor(&AwgrHelper::m_channels),
+                          count)
+            .AddAttribute("ChannelRate",
+                          "The rate of one channel, from 1 Mb/s to 100 Tb/s.",
+                          DataRateValue(DataRate("320Gbps")),
+                          MakeDataRateAccessor(&AwgrHelper::m_channelRate),
+                          MakeDataRateChecker())
+            .AddAttribute("PacketSize",
+                          "The size of the packets that messages are cut into, and of a buffer "
+                          "entry. An Ethernet frame is never cut, and takes the entries it needs.",
+                          UintegerValue(4096),
+                          MakeUintegerAccessor(&AwgrHelper::m_packetSize),
+                          MakeBytesChecker(16, 1 << 30))
+            .AddAttribute("Buffer",
+                          "The size of a switch's buffer, rounded down to whole entries.",
+                          UintegerValue(1 << 20),
+                          MakeUintegerAccessor(&AwgrHelper::m_buffer),
+                          MakeBytesChecker(0, UNLIMITED))
+            .AddAttribute("BufferChannels",
+                          "The packets that can enter a buffer at once, and leave it at once.",
+                          UintegerValue(5),
+                          MakeUintegerAccessor(&AwgrHelper::m_bufferChannels),
+                          count)
+            .AddAttribute("Cycle",
+                          "The time that a reservation takes for each hop, each way, besides the "
+                          "link's delay.",
+                          TimeValue(NanoSeconds(1)),
+                          MakeTimeAccessor(&AwgrHelper::m_cycle),
+                          delay)
+            .AddAttribute("LinkDelay",
+                          "The propagation delay of every link, for data and reservations alike.",
+                          TimeValue(Seconds(0)),
+                          MakeTimeAccessor(&AwgrHelper::m_linkDelay),
+                          delay)
+            .AddAttribute("ConversionDelay",
+                          "The delay of data in the wavelength converter at a switch's input.",
+                          TimeValue(Seconds(0)),
+                          MakeTimeAccessor(&AwgrHelper::m_conversionDelay),
+                          delay)
+            .AddAttribute("TuningDelay",
+                          "The time that a converter takes to change its wavelength, from when "
+                          "the confirmation passes it. The source waits for the slowest.",
+                          TimeValue(Seconds(0)),
+                          MakeTimeAccessor(&AwgrHelper::m_tuningDelay),
+                          delay)
+            .AddAttribute("BufferDelay",
+                          "The conversion of a stored packet to electronics and back.",
+                          TimeValue(Seconds(0)),
+                          MakeTimeAccessor(&AwgrHelper::m_bufferDelay),
+                          delay)
+            .AddAttribute("Transfers",
+                          "The circuits that a host may be reserving or using at once. auto is "
+                          "one for each channel.",
+                          StringValue("auto"),
+                          MakeAutoAccessor<UintegerValue>(&AwgrHelper::m_transfers, count),
+                          MakeAutoChecker(count))
+            .AddAttribute("Reservations",
+                          "The reservations that a host or buffer may have under way at once. "
+                          "With 1, a refused packet holds up those behind it.",
+                          UintegerValue(1),
+                          MakeUintegerAccessor(&AwgrHelper::m_reservations),
+                          count)
+            .AddAttribute("OneMessageAtATime",
+                          "Whether a host's next message or frame waits until all of the one "
+                          "before has left.",
+                          BooleanValue(false),
+                          MakeBooleanAccessor(&AwgrHelper::m_oneMessageAtATime),
+                          MakeBooleanChecker())
+            .AddAttribute("Retry",
+                          "How long a source waits after a failed reservation.",
+                          StringValue("random"),
+                          MakeComponentAccessor(&AwgrHelper::m_retry),
+                          MakeComponentChecker<AwgrRetry>())
+            .AddAttribute("RetryDelay",
+                          "The scale of that wait. With 0 the source tries again at once.",
+                          TimeValue(NanoSeconds(20)),
+                          MakeTimeAccessor(&AwgrHelper::m_retryDelay),
+                          delay);
+    return tid;
+}
+
+AwgrSettings
+AwgrHelper::GetSettings() const
+{
+    if (m_channelRate < DataRate("1Mbps") || m_channelRate > DataRate("100000Gbps"))
+    {
+        throw InputError("network.channel_rate",
+                         "is ",
+                         m_channelRate,
+                         "; it must be from 1 Mb/s to 100 Tb/s");
+    }
+    if (m_switching == AwgrSwitching::SEGMENT && m_buffer < m_packetSize)
+    {
+        throw InputError("network.buffer",
+                         m_buffer,
+                         " bytes is smaller than a packet (packet_size is ",
+                         m_packetSize,
+                         " bytes); for no buffers, set switching to \"packet\"");
+    }
+    return {.switching = m_switching,
+            .channels = m_channels,
+            .channelRate = m_channelRate,
+            .packetSize = m_packetSize,
+            .bufferEntries = m_buffer == UNLIMITED ? UNLIMITED : m_buffer / m_packetSize,
+            .bufferChannels = m_bufferChannels,
+            .cycle = m_cycle,
+            .linkDelay = m_linkDelay,
+            .conversionDelay = m_conversionDelay,
+            .tuningDelay = m_tuningDelay,
+            .bufferDelay = m_bufferDelay,
+            .transfers = m_transfers.value_or(m_channels),
+            .reservations = m_reservations,
+            .oneMessageAtATime = m_oneMessageAtATime,
+            .retry = m_retry,
+            .retryDelay = m_retryDelay};
+}
+
+Topology::Shape
+AwgrHelper::GetShape() const
+{
+    const auto settings = GetSettings();
+    const auto outline = GetOutline();
+    const Time oneWay = (2 * m_cycle + 3 * m_linkDelay + m_conversionDelay) * outline.longestPath +
+                        m_tuningDelay + TimeStep(WireClock(m_channelRate)(m_packetSize));
+    const uint64_t circuits =
+        uint64_t{outline.hosts} * settings.transfers + outline.buffers * m_bufferChannels;
+    const uint64_t memory = outline.hosts * uint64_t{2000} +
+                            outline.links * (120 + 12 * m_channels) +
+                            circuits * (250 + uint64_t{16} * outline.longestPath);
+    return {outline.hosts,
+            outline.hostsPerRack,
+            outline.hostsPerPod,
+            m_channelRate * uint64_t{m_channels},
+            2 * oneWay,
+            memory};
+}
+
+std::vector<Ptr<EthernetDevice>>
+AwgrHelper::Build(const NodeContainer& hosts)
+{
+    m_fabric = CreateObject<AwgrFabric>();
+    m_fabric->Build(GetSettings(), MakeWiring(), hosts, GetLinks());
+    return {m_fabric->GetHostDevices().begin(), m_fabric->GetHostDevices().end()};
+}
+
+Ptr<AwgrFabric>
+AwgrHelper::GetFabric() const
+{
+    return m_fabric;
+}
+
+Ptr<AwgrPower>
+AwgrHelper::GetPowerModel() const
+{
+    return m_power;
+}
+
+int64_t
+AwgrHelper::AssignStreams(int64_t stream)
+{
+    Install();
+    m_fabric->GetEngine().SetStream(stream);
+    return 1;
+}
+
+Carrier&
+AwgrHelper::GetLosslessCarrier(const CreditSettings&)
+{
+    Install();
+    return *m_fabric;
+}
+
+PowerUse
+AwgrHelper::GetPowerUse(Time) const
+{
+    return m_power->Measure(m_fabric->GetEngine()).GetTotal();
+}
+
+void
+AwgrHelper::ReportFabric(Results& results, Time duration)
+{
+    ReportAwgr(*m_fabric, *m_power, GetLinks(), duration, results);
+}
+
+} // namespace ns3::photonic

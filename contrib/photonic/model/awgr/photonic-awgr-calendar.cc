@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "photonic-awgr-calendar.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace ns3::photonic
+{
+
+AwgrCalendar::AwgrCalendar(size_t steps)
+    : m_steps(std::bit_ceil(steps)),
+      m_stepMask(m_steps.size() - 1)
+{
+}
+
+uint32_t
+AwgrCalendar::Wheel::GetFirstFrom(uint32_t slot) const
+{
+    if (const uint64_t rest = used[slot / 64] >> slot % 64)
+    {
+        return slot + std::countr_zero(rest);
+    }
+    const uint64_t laterWords = usedWords & ~uint64_t{1} << slot / 64;
+    const uint32_t word = std::countr_zero(laterWords != 0 ? laterWords : usedWords);
+    return word * 64 + std::countr_zero(used[word]);
+}
+
+Ticks
+AwgrCalendar::GetBound() const
+{
+    const Ticks step = m_stepsRun == m_stepsAdded ? NEVER : m_steps[m_stepsRun & m_stepMask].time;
+    if (m_first < m_pageEnd)
+    {
+        return std::min(step, m_first);
+    }
+    if (m_pages.usedWords != 0)
+    {
+        const uint32_t next = m_pageEnd >> BITS & (SLOTS - 1);
+        const Ticks pagesAhead = (m_pages.GetFirstFrom(next) - next) % SLOTS;
+        return std::min(step, m_pageEnd + pagesAhead * SLOTS);
+    }
+    return m_distant.empty() ? step : std::min(step, m_distant.begin()->first);
+}
+
+void
+AwgrCalendar::TurnTo(Ticks time)
+{
+    m_pageEnd = (time | (SLOTS - 1)) + 1;
+    m_first = m_pageEnd;
+    if (const uint32_t slot = time >> BITS & (SLOTS - 1); m_pages.Has(slot))
+    {
+        m_pages.Clear(slot);
+        for (uint32_t event = m_pages.heads[slot]; event != NONE;)
+        {
+            const uint32_t next = std::exchange(m_events[event].next, NONE);
+            File(event);
+            event = next;
+        }
+    }
+    while (!m_distant.empty() && m_distant.begin()->first - m_pageEnd < Ticks{SLOTS} * SLOTS)
+    {
+        File(m_distant.extract(m_distant.begin()).mapped());
+    }
+}
+
+} // namespace ns3::photonic

@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef PHOTONIC_AWGR_NET_DEVICE_H
+#define PHOTONIC_AWGR_NET_DEVICE_H
+
+#include "photonic-awgr-fabric.h"
+
+#include "ns3/photonic-ethernet-device.h"
+
+#include <unordered_map>
+
+namespace ns3
+{
+class NetDeviceQueue;
+}
+
+namespace ns3::photonic
+{
+
+/**
+ * @ingroup photonic
+ * A host's port on an AWGR network. Each Ethernet frame crosses as one packet, so frames may
+ * overtake each other. A full queue drops frames, unless a queue disc is there to hold them back.
+ */
+class AwgrNetDevice : public EthernetDevice, private AwgrClient
+{
+  public:
+    /// @return the object TypeId
+    static TypeId GetTypeId();
+
+    AwgrNetDevice();
+    ~AwgrNetDevice() override;
+
+    /// Join a network.
+    void Attach(Ptr<AwgrFabric> fabric);
+    /// @return how many of this device's frames arrived after a later one of their flow
+    uint64_t GetFramesReordered() const;
+    /// @return the longest frame that it has queued, in bytes on the wire
+    uint32_t GetLongestFrame() const;
+
+    Ptr<Channel> GetChannel() const override;
+
+  private:
+    /// The frames under way that have one destination and flow label.
+    struct Flow
+    {
+        uint64_t frames{0}; ///< How many.
+        uint64_t latest{0}; ///< The highest tag that has arrived.
+    };
+
+    bool Transmit(EthernetFrame frame) override;
+    void NotifyStarted(uint64_t tag) override;
+    void NotifyDeparted(uint64_t tag) override;
+    void NotifyArrived(uint64_t tag) override;
+    void DoDispose() override;
+    /// Stop or wake a queue disc, by whether the longest frame would fit.
+    void UpdateFlowControl();
+
+    Ptr<AwgrFabric> m_fabric;                             ///< The network.
+    Ptr<NetDeviceQueue> m_flowControl;                    ///< What a queue disc watches.
+    uint64_t m_queueLimit;                                ///< The most bytes that may wait.
+    uint64_t m_queued{0};                                 ///< Those of frames that have not left.
+    uint64_t m_nextTag{0};                                ///< Frames are numbered as they come.
+    uint64_t m_reordered{0};                              ///< See GetFramesReordered.
+    uint32_t m_longest{0};                                ///< See GetLongestFrame.
+    std::unordered_map<uint64_t, EthernetFrame> m_frames; ///< Under way, by tag.
+    std::unordered_map<uint64_t, Flow> m_flows;           ///< Those with frames under way.
+};
+
+} // namespace ns3::photonic
+
+#endif // PHOTONIC_AWGR_NET_DEVICE_H

@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "photonic-awgr-power.h"
+
+#include "ns3/double.h"
+#include "ns3/photonic-attributes.h"
+
+namespace ns3::photonic
+{
+
+NS_OBJECT_ENSURE_REGISTERED(AwgrPower);
+
+TypeId
+AwgrPower::GetTypeId()
+{
+    static TypeId tid =
+        TypeId("ns3::photonic::AwgrPower")
+            .SetParent<Object>()
+            .SetGroupName("Photonic")
+            .AddConstructor<AwgrPower>()
+            .AddAttribute("LaserPower",
+                          "What the laser of one channel of a host or buffer draws, in W. Assumed.",
+                          DoubleValue(0.5),
+                          MakeDoubleAccessor(&AwgrPower::m_laserPower),
+                          MakeDoubleChecker<double>(0, 1000))
+            .AddAttribute("ConverterPower",
+                          "What a tunable wavelength converter draws, in W. Each input channel of "
+                          "a switch has one. Assumed.",
+                          DoubleValue(1),
+                          MakeDoubleAccessor(&AwgrPower::m_converterPower),
+                          MakeDoubleChecker<double>(0, 1000))
+            .AddAttribute(
+                "BufferPower",
+                "What a buffer draws, in W per MiB. An unlimited one counts at its peak. Assumed.",
+                DoubleValue(0.1),
+                MakeDoubleAccessor(&AwgrPower::m_bufferPower),
+                MakeDoubleChecker<double>(0, 1000))
+            .AddAttribute("ControlPower",
+                          "What the control plane of a switch draws, in W. Assumed.",
+                          DoubleValue(5),
+                          MakeDoubleAccessor(&AwgrPower::m_controlPower),
+                          MakeDoubleChecker<double>(0, 10000))
+            .AddAttribute("TransceiverEnergy",
+                          "The energy to send and receive a bit over one segment, in pJ. Assumed.",
+                          DoubleValue(5),
+                          MakeDoubleAccessor(&AwgrPower::m_transceiverEnergy),
+                          MakeDoubleChecker<double>(0, 10000))
+            .AddAttribute("BufferEnergy",
+                          "The energy to write a bit into a buffer and read it, in pJ. Assumed.",
+                          DoubleValue(1),
+                          MakeDoubleAccessor(&AwgrPower::m_bufferEnergy),
+                          MakeDoubleChecker<double>(0, 10000))
+            .AddAttribute("TuningEnergy",
+                          "The energy for a converter to change its wavelength, in pJ. Assumed.",
+                          DoubleValue(100),
+                          MakeDoubleAccessor(&AwgrPower::m_tuningEnergy),
+                          MakeDoubleChecker<double>(0, 1e9));
+    return tid;
+}
+
+PowerUse
+AwgrPower::Parts::GetTotal() const
+{
+    return {laserWatts + converterWatts + bufferWatts + controlWatts,
+            transceiverJoules + bufferJoules + tuningJoules};
+}
+
+AwgrPower::Parts
+AwgrPower::Measure(const AwgrEngine& engine) const
+{
+    constexpr double PICO = 1e-12;
+    constexpr double MEBIBYTE = 1 << 20;
+    const auto& settings = engine.GetSettings();
+    const auto& wiring = engine.GetWiring();
+    const auto& counters = engine.GetCounters();
+
+    const double hostChannels = 1.0 * wiring.GetHosts() * settings.channels;
+    const double linkChannels = 1.0 * wiring.GetLinks().size() * settings.channels;
+    const double bufferChannels = 1.0 * engine.GetBuffers().size() * settings.bufferChannels;
+    double entries = 0;
+    for (const auto& buffer : engine.GetBuffers())
+    {
+        entries += settings.bufferEntries == UNLIMITED ? buffer.GetPeak() : settings.bufferEntries;
+    }
+    return {m_laserPower * (hostChannels + bufferChannels),
+            m_converterPower * (linkChannels - hostChannels + bufferChannels),
+            m_bufferPower * entries * settings.packetSize / MEBIBYTE,
+            m_controlPower * wiring.GetSwitches().size(),
+            m_transceiverEnergy * PICO * 8 * (counters.bytes + counters.storedBytes),
+            m_bufferEnergy * PICO * 8 * counters.storedBytes,
+            m_tuningEnergy * PICO * counters.retunings};
+}
+
+} // namespace ns3::photonic
