@@ -17,6 +17,11 @@ add_subdirectory(contrib/photonic)
 add_subdirectory(experiments/native)
 add_subdirectory(trace-tools/native)
 
+# An editable install finds the scenarios in the checkout.
+if(SKBUILD_STATE STREQUAL "wheel")
+  install(DIRECTORY experiments/scenarios DESTINATION ns3_photonic)
+endif()
+
 # Programs for developers are built on request: `make build TARGETS=name`.
 file(GLOB programs CONFIGURE_DEPENDS scratch/*.cc contrib/photonic/examples/*.cc benchmarks/*.cc)
 add_custom_target(programs)
