@@ -36,6 +36,23 @@ class Wires : public Topology
         m_meddler = std::move(meddler);
     }
 
+    /// @return when the frame that the meddler is looking at will have left its host
+    Time GetDeparture() const
+    {
+        return TimeStep(m_departure);
+    }
+
+    /// @param observer who hears of stalls
+    void SetStallObserver(StallObserver* observer)
+    {
+        m_observer = observer;
+    }
+
+    StallObserver* GetStallObserver() override
+    {
+        return m_observer;
+    }
+
     Shape GetShape() const override
     {
         return m_shape;
@@ -78,6 +95,7 @@ class Wires : public Topology
             const Ticks now = Now().GetTimeStep();
             m_freeAt =
                 std::max(m_freeAt, now) + m_wires.m_clock(GetWireBytes(frame.packet->GetSize()));
+            m_wires.m_departure = m_freeAt;
             const auto extra = m_wires.m_meddler ? m_wires.m_meddler(frame) : Time(0);
             if (!extra)
             {
@@ -110,10 +128,12 @@ class Wires : public Topology
     {
     }
 
-    Shape m_shape;     ///< The hosts and their rate.
-    WireClock m_clock; ///< The same rate.
-    Ticks m_delay;     ///< From any host to any other.
-    Meddler m_meddler; ///< Or empty.
+    Shape m_shape;                      ///< The hosts and their rate.
+    WireClock m_clock;                  ///< The same rate.
+    Ticks m_delay;                      ///< From any host to any other.
+    Ticks m_departure{0};               ///< Of the last frame.
+    Meddler m_meddler;                  ///< Or empty.
+    StallObserver* m_observer{nullptr}; ///< Or null.
 };
 
 } // namespace ns3::photonic

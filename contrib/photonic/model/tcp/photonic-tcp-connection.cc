@@ -59,6 +59,10 @@ TcpConnection::~TcpConnection()
 void
 TcpConnection::Carry(const Transfer& transfer)
 {
+    if (m_messages.empty())
+    {
+        m_waitingSince = Now().GetTimeStep();
+    }
     if (m_messages.full())
     {
         m_messages.set_capacity(2 * m_messages.capacity() + 1);
@@ -117,6 +121,11 @@ TcpConnection::Read()
     const auto data = m_receiver->Recv(UINT32_MAX, 0);
     const uint64_t before = m_read;
     m_read += data ? data->GetSize() : 0;
+    if (m_owner.stalls)
+    {
+        const Ticks since = std::exchange(m_waitingSince, Now().GetTimeStep());
+        m_owner.stalls->NotifyProgress(m_source, m_destination, TimeStep(since));
+    }
     while (!m_messages.empty())
     {
         const auto message = m_messages.front();

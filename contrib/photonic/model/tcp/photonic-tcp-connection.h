@@ -25,6 +25,7 @@ class TcpConnection
     {
         TcpSettings settings;       ///< The profile.
         TransferListener* listener; ///< Who is told of the transfers.
+        StallObserver* stalls;      ///< Who is told of progress, or null.
     };
 
     /// Open the connection between two hosts, on sockets that are not yet in use.
@@ -66,6 +67,7 @@ class TcpConnection
     uint64_t m_offered{0};                      ///< The length of the stream so far.
     uint64_t m_written{0};                      ///< How much of it the sender's socket has had.
     uint64_t m_read{0};                         ///< How much of it has arrived.
+    Ticks m_waitingSince{0};                    ///< The last progress, or the end of idleness.
     bool m_isWriting{false};                    ///< Whether Write is under way.
     bool m_hasFailed{false};                    ///< Whether a socket has given up.
 };

@@ -123,6 +123,7 @@ void
 ProfiledTcpSocket::AwaitPeer()
 {
     m_state = SYN_RCVD;
+    m_isReceiveOnly = true;
     m_dataRetrCount = m_dataRetries;
 }
 
@@ -188,6 +189,11 @@ ProfiledTcpSocket::DoForwardUp(Ptr<Packet> packet, const Address& from, const Ad
 void
 ProfiledTcpSocket::ReceivedAck(Ptr<Packet> packet, const TcpHeader& header)
 {
+    if (m_isReceiveOnly && packet->GetSize() > 0)
+    {
+        ReceivedData(packet, header);
+        return;
+    }
     const auto stateBefore = m_tcb->m_congState.Get();
     m_isHoldingBack = true;
     TcpSocketBase::ReceivedAck(packet, header);
@@ -225,6 +231,11 @@ ProfiledTcpSocket::ProcessAck(const SequenceNumber32& ack,
     else if (m_tcb->m_congState == TcpSocketState::CA_DISORDER && !m_recoverActive)
     {
         m_dupAckCount = std::min(m_dupAckCount, m_retxThresh - 1);
+    }
+    // A TcpConnection knows both its ends, and reports arrivals instead.
+    if (m_context->stalls && !m_ownAddress && m_endPoint && ack > oldHead)
+    {
+        ReportProgress();
     }
     TcpSocketBase::ProcessAck(ack, isScoreboardUpdated, delivered, oldHead, hasData);
 }
@@ -295,8 +306,9 @@ ProfiledTcpSocket::SendWhatFits()
 int
 ProfiledTcpSocket::Send(Ptr<Packet> packet, uint32_t flags)
 {
-    if (m_context->settings.slowStartAfterIdle)
+    if (m_txBuffer->Size() == 0)
     {
+        m_waitingSince = Now().GetTimeStep();
         RestartIfIdle();
     }
     return TcpSocketBase::Send(packet, flags);
@@ -305,7 +317,8 @@ ProfiledTcpSocket::Send(Ptr<Packet> packet, uint32_t flags)
 void
 ProfiledTcpSocket::RestartIfIdle()
 {
-    if (m_state != ESTABLISHED || m_txBuffer->Size() > 0 || m_congestionControl->HasCongControl())
+    if (!m_context->settings.slowStartAfterIdle || m_state != ESTABLISHED ||
+        m_congestionControl->HasCongControl())
     {
         return;
     }
@@ -418,6 +431,21 @@ void
 ProfiledTcpSocket::CountTimeout()
 {
     ++m_context->timeouts;
+    if (m_context->stalls && m_endPoint)
+    {
+        const uint32_t local = GetHostNumber(m_endPoint->GetLocalAddress());
+        const uint32_t peer = GetHostNumber(m_endPoint->GetPeerAddress());
+        const bool isAnswering = m_state == SYN_RCVD;
+        m_context->stalls->NotifyTimeout(isAnswering ? peer : local, isAnswering ? local : peer);
+    }
+}
+
+void
+ProfiledTcpSocket::ReportProgress()
+{
+    m_context->stalls->NotifyProgress(GetHostNumber(m_endPoint->GetLocalAddress()),
+                                      GetHostNumber(m_endPoint->GetPeerAddress()),
+                                      TimeStep(std::exchange(m_waitingSince, Now().GetTimeStep())));
 }
 
 void

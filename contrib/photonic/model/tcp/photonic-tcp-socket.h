@@ -8,6 +8,7 @@
 #include "ns3/inet-socket-address.h"
 #include "ns3/ipv4-end-point.h"
 #include "ns3/object-factory.h"
+#include "ns3/photonic-stall-observer.h"
 #include "ns3/photonic-table.h"
 #include "ns3/photonic-units.h"
 #include "ns3/tcp-socket-base.h"
@@ -28,6 +29,7 @@ struct TcpContext
     int64_t nextStream{0};           ///< For congestion controls that draw random numbers.
     FastRandom jitter;               ///< Lengthens timeouts.
     Table* samples{nullptr};         ///< Where windows and round trips go, or null.
+    StallObserver* stalls{nullptr};  ///< Who hears of timeouts and progress, or null.
     uint64_t retransmissions{0};     ///< Segments sent again, handshakes included.
     uint64_t timeouts{0};            ///< Expiries of the retransmission timer, likewise.
 };
@@ -56,7 +58,7 @@ class ProfiledTcpSocket : public TcpSocketBase
      * to end for every new port. Follow it with Connect or AwaitPeer.
      */
     void Attach(const InetSocketAddress& local, const InetSocketAddress& peer);
-    /// Answer the handshake of the peer that was given to Attach.
+    /// Answer the handshake of the peer that was given to Attach, and send it no data.
     void AwaitPeer();
 
     /**
@@ -106,6 +108,8 @@ class ProfiledTcpSocket : public TcpSocketBase
     void SendWhatFits();
     /// Shrink the window as RFC 2861 does, if nothing has been sent for a timeout or more.
     void RestartIfIdle();
+    /// Tell the stall observer that new data has been acknowledged.
+    void ReportProgress();
     /// Write the window and the round-trip time.
     void Sample();
 
@@ -114,10 +118,12 @@ class ProfiledTcpSocket : public TcpSocketBase
     std::unique_ptr<Ipv4EndPoint> m_ownAddress; ///< The end point that Attach made.
     uint64_t m_key{0};                          ///< What the host finds it by, or 0.
     Ticks m_lastSend{0};                        ///< When data last left.
+    Ticks m_waitingSince{0};                    ///< The last progress, or the end of idleness.
     Ticks m_nextSample{0};                      ///< When a sample is due.
     uint32_t m_synTimeouts{0};                  ///< Expiries during the handshake.
     bool m_hasSentSyn{false};                   ///< Whether the next SYN is a retransmission.
-    bool m_isHoldingBack{false};                ///< Whether SendWhatFits is about to be called.
+    bool m_isReceiveOnly{false}; ///< Whether acknowledgements can mean nothing to it.
+    bool m_isHoldingBack{false}; ///< Whether SendWhatFits is about to be called.
 };
 
 } // namespace ns3::photonic

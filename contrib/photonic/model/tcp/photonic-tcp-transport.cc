@@ -97,9 +97,16 @@ TcpTransport::Install(Ptr<Topology> topology)
                       "acknowledgements will cause timeouts");
     }
 
-    m_state->owner = {context.settings, m_listener};
+    context.stalls = topology->GetStallObserver();
+    if (context.stalls)
+    {
+        context.stalls->NotifyMinRto(context.settings.minRto);
+    }
+
+    m_state->owner = {context.settings, m_listener, context.stalls};
     m_state->prototype = ProfiledTcpSocket::CreatePrototype(m_state->context);
     const auto& nodes = topology->GetHosts();
+    m_state->hosts.clear();
     for (auto node = nodes.Begin(); node != nodes.End(); ++node)
     {
         m_state->hosts.push_back((*node)->GetObject<HostTcp>());
