@@ -1,15 +1,265 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+// Runs one experiment for the Python package.
+//
+//     photonic-sim --describe
+//     photonic-sim [--out DIR] [--check] [--progress] < SETTINGS
+//
+// The settings are key=value lines: the top level first, and then under [section] lines, of which
+// [workload] repeats for each job. Values are written as attributes read them.
+
+#include "pool-allocator.h"
+
+#include "ns3/photonic-experiment.h"
+#include "ns3/photonic-input-error.h"
+#include "ns3/photonic-scheduler.h"
 #include "ns3/photonic-schema.h"
-#include "ns3/photonic-units.h"
+#include "ns3/simulator.h"
 
+#include <csignal>
+#include <fstream>
 #include <iostream>
+#include <unistd.h>
 
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
+
+using namespace ns3;
 using namespace ns3::photonic;
 
-int
-main()
+namespace
 {
+
+constexpr int BAD_INPUT = 2;
+constexpr int UNDELIVERED = 3;
+
+struct Options
+{
+    std::string folder;
+    bool describe{false};
+    bool check{false};
+    bool progress{false};
+};
+
+struct Scenario
+{
+    std::map<std::string, Settings> sections;
+    std::vector<Settings> jobs;
+};
+
+Options
+ReadOptions(const std::vector<std::string>& words)
+{
+    Options options;
+    const std::map<std::string, bool*> flags{{"--describe", &options.describe},
+                                             {"--check", &options.check},
+                                             {"--progress", &options.progress}};
+    for (size_t i = 0; i < words.size(); ++i)
+    {
+        if (flags.contains(words[i]))
+        {
+            *flags.at(words[i]) = true;
+        }
+        else if (words[i] == "--out" && i + 1 < words.size())
+        {
+            options.folder = words[++i];
+        }
+        else
+        {
+            throw InputError(words[i],
+                             "usage: photonic-sim --describe | [--out DIR] [--check] [--progress]");
+        }
+    }
+    return options;
+}
+
+Scenario
+ReadScenario(std::istream& input)
+{
+    Scenario scenario;
+    auto* settings = &scenario.sections[""];
+    std::string line;
+    for (uint64_t number = 1; std::getline(input, line); ++number)
+    {
+        const auto place = "settings: line " + std::to_string(number);
+        const auto equals = line.find('=');
+        if (line == "[workload]")
+        {
+            settings = &scenario.jobs.emplace_back();
+        }
+        else if (line.starts_with('[') && line.ends_with(']'))
+        {
+            settings = &scenario.sections[line.substr(1, line.size() - 2)];
+        }
+        else if (equals == std::string::npos && !line.empty())
+        {
+            throw InputError(place, "expected key=value or [section]");
+        }
+        else if (!line.empty() &&
+                 !settings->emplace(line.substr(0, equals), line.substr(equals + 1)).second)
+        {
+            throw InputError(place, line.substr(0, equals), " is set twice");
+        }
+    }
+    return scenario;
+}
+
+/// Settings become defaults, and one job's must not become the next one's.
+void
+RestoreJobDefaults()
+{
+    for (uint16_t index = 0; index < TypeId::GetRegisteredN(); ++index)
+    {
+        auto type = TypeId::GetRegistered(index);
+        if (type == Job::GetTypeId() || type == Pattern::GetTypeId() ||
+            type.IsChildOf(Pattern::GetTypeId()))
+        {
+            for (size_t i = 0; i < type.GetAttributeN(); ++i)
+            {
+                type.SetAttributeInitialValue(i, type.GetAttribute(i).originalInitialValue);
+            }
+        }
+    }
+}
+
+Ptr<Experiment>
+CreateExperiment(const Scenario& scenario)
+{
+    for (const auto& [name, settings] : scenario.sections)
+    {
+        ApplySettings(name, settings);
+    }
+    const auto experiment = CreateObject<Experiment>();
+    for (size_t job = 0; job < scenario.jobs.size(); ++job)
+    {
+        if (job > 0)
+        {
+            RestoreJobDefaults();
+        }
+        ConcerningJob(job, scenario.jobs.size(), [&] {
+            ApplySettings("workload", scenario.jobs[job]);
+        });
+        experiment->AddJob(CreateObject<Job>());
+    }
+    return experiment;
+}
+
+Json
+Check(Experiment& experiment)
+{
+    const auto memory = experiment.Check();
+    const auto shape = experiment.GetTopology()->GetShape();
+    Json facts;
+    facts["hosts"] = shape.hosts;
+    facts["host_rate_bps"] = shape.hostRate.GetBitRate();
+    facts["hosts_per_rack"] = shape.hostsPerRack;
+    facts["hosts_per_pod"] = shape.hostsPerPod;
+    facts["memory_bytes"] = memory;
+    return facts;
+}
+
+/// The parent cannot measure this: on Linux a child's peak starts from the parent's.
+void
+PrintPeakMemory()
+{
+    std::ifstream status("/proc/self/status");
+    uint64_t kibibytes = 0;
+    for (std::string word; status >> word;)
+    {
+        if (word == "VmHWM:" && status >> kibibytes)
+        {
+            std::cout << "memory " << kibibytes * 1024 << '\n';
+        }
+    }
+}
+
+/// Leaves without destructors, which take seconds on a large network.
+[[noreturn]] void
+Exit(int status)
+{
+    std::cout.flush();
+    std::_Exit(status);
+}
+
+[[noreturn]] void
+Fail(int status, const std::string& message)
+{
+    std::cerr << "error: " + message + "\n";
+    Exit(status);
+}
+
+[[noreturn]] void
+Run(const Options& options)
+{
+    if (options.describe)
+    {
+        std::cout << DescribeSections().Dump() << '\n';
+        Exit(0);
+    }
+    const auto experiment = CreateExperiment(ReadScenario(std::cin));
+    if (options.check)
+    {
+        std::cout << Check(*experiment).Dump() << '\n';
+        Exit(0);
+    }
+    if (!options.folder.empty())
+    {
+        experiment->GetResults()->SetFolder(options.folder);
+    }
+    if (options.progress)
+    {
+        experiment->SetProgressCallback([](double share, Time now) {
+            std::cout << "progress " << share << ' ' << ToSeconds(now) << std::endl;
+        });
+    }
+    const auto outcome = experiment->Run();
+    PrintPeakMemory();
+    std::cout << "events " << Simulator::GetEventCount() << '\n';
+    if (experiment->GetResults()->GetOptions().pcap)
+    {
+        // Capture files are flushed only when their devices go.
+        Simulator::Destroy();
+    }
+    if (!outcome.completed)
+    {
+        Fail(UNDELIVERED, "workload: " + outcome.reason);
+    }
+    Exit(0);
+}
+
+void
+DieWithParent()
+{
+#ifdef __linux__
+    const auto parent = getppid();
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != parent)
+    {
+        std::_Exit(1);
+    }
+#endif
+}
+
+} // namespace
+
+int
+main(int argc, char** argv)
+{
+    DieWithParent();
     UsePicoseconds();
-    std::cout << DescribeSections().Dump() << '\n';
+    UseFastScheduler();
+    try
+    {
+        Run(ReadOptions({argv + 1, argv + argc}));
+    }
+    catch (const InputError& error)
+    {
+        Fail(BAD_INPUT, error.what());
+    }
+    catch (const std::bad_alloc&)
+    {
+        std::fputs("error: workload: the run needs more memory than this machine allows\n", stderr);
+        Exit(BAD_INPUT);
+    }
 }

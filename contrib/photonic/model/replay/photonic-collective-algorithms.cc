@@ -245,7 +245,8 @@ PlanLinear(const Call& call, RoundPlan& plan)
     }
     else
     {
-        const bool spreads = call.kind == BROADCAST || call.kind == SCATTER || call.kind == SCATTERV;
+        const bool spreads =
+            call.kind == BROADCAST || call.kind == SCATTER || call.kind == SCATTERV;
         AddStar(call, plan, spreads ? Direction::OUTWARD : Direction::INWARD);
     }
 }

@@ -69,7 +69,13 @@ CollectiveCall
 MakeCall(const Operation& operation, uint32_t size, uint32_t self, uint32_t root)
 {
     const auto kind = operation.collective;
-    return {kind, size, self, IsRooted(kind) ? root : 0, operation.bytes, operation.counts, operation.receiveCounts};
+    return {kind,
+            size,
+            self,
+            IsRooted(kind) ? root : 0,
+            operation.bytes,
+            operation.counts,
+            operation.receiveCounts};
 }
 
 void

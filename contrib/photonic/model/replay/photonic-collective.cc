@@ -34,35 +34,46 @@ ListAlgorithms(CollectiveKind kind)
 }
 
 /// Make a standard algorithm a component.
-#define PHOTONIC_STANDARD_ALGORITHM(type, shortName, summary) \
-    class type : public CollectiveAlgorithm \
-    { \
-      public: \
-        static TypeId GetTypeId() \
-        { \
-            static TypeId tid = TypeId("ns3::photonic::" #type).SetParent<CollectiveAlgorithm>().SetGroupName("Photonic").AddConstructor<type>(); \
-            return tid; \
-        } \
-        bool Supports(CollectiveKind kind) const override \
-        { \
-            return std::ranges::count(m_algorithm.kinds, kind) > 0; \
-        } \
-        void Plan(const CollectiveCall& call, RoundPlan& plan) const override \
-        { \
-            m_algorithm.plan(call, plan); \
-        } \
- \
-      private: \
-        const StandardAlgorithm& m_algorithm{GetStandardAlgorithm(shortName)}; \
-    }; \
+#define PHOTONIC_STANDARD_ALGORITHM(type, shortName, summary)                                      \
+    class type : public CollectiveAlgorithm                                                        \
+    {                                                                                              \
+      public:                                                                                      \
+        static TypeId GetTypeId()                                                                  \
+        {                                                                                          \
+            static TypeId tid = TypeId("ns3::photonic::" #type)                                    \
+                                    .SetParent<CollectiveAlgorithm>()                              \
+                                    .SetGroupName("Photonic")                                      \
+                                    .AddConstructor<type>();                                       \
+            return tid;                                                                            \
+        }                                                                                          \
+        bool Supports(CollectiveKind kind) const override                                          \
+        {                                                                                          \
+            return std::ranges::count(m_algorithm.kinds, kind) > 0;                                \
+        }                                                                                          \
+        void Plan(const CollectiveCall& call, RoundPlan& plan) const override                      \
+        {                                                                                          \
+            m_algorithm.plan(call, plan);                                                          \
+        }                                                                                          \
+                                                                                                   \
+      private:                                                                                     \
+        const StandardAlgorithm& m_algorithm{GetStandardAlgorithm(shortName)};                     \
+    };                                                                                             \
     PHOTONIC_REGISTER(type, shortName, summary)
 
 PHOTONIC_STANDARD_ALGORITHM(LinearAlgorithm, "linear", "Every block goes straight to its owner.");
 PHOTONIC_STANDARD_ALGORITHM(BinomialAlgorithm, "binomial", "A binomial tree at the root.");
-PHOTONIC_STANDARD_ALGORITHM(ScatterAllgatherAlgorithm, "scatter-allgather", "A binomial scatter, and then a ring.");
-PHOTONIC_STANDARD_ALGORITHM(RecursiveDoublingAlgorithm, "recursive-doubling", "Exchanges at distances 1, 2, 4 and so on.");
-PHOTONIC_STANDARD_ALGORITHM(RecursiveHalvingAlgorithm, "recursive-halving", "Exchanges of half of what is left.");
-PHOTONIC_STANDARD_ALGORITHM(RabenseifnerAlgorithm, "rabenseifner", "Recursive halving, and then a gather or recursive doubling.");
+PHOTONIC_STANDARD_ALGORITHM(ScatterAllgatherAlgorithm,
+                            "scatter-allgather",
+                            "A binomial scatter, and then a ring.");
+PHOTONIC_STANDARD_ALGORITHM(RecursiveDoublingAlgorithm,
+                            "recursive-doubling",
+                            "Exchanges at distances 1, 2, 4 and so on.");
+PHOTONIC_STANDARD_ALGORITHM(RecursiveHalvingAlgorithm,
+                            "recursive-halving",
+                            "Exchanges of half of what is left.");
+PHOTONIC_STANDARD_ALGORITHM(RabenseifnerAlgorithm,
+                            "rabenseifner",
+                            "Recursive halving, and then a gather or recursive doubling.");
 PHOTONIC_STANDARD_ALGORITHM(RingAlgorithm, "ring", "Blocks pass from each member to the next.");
 PHOTONIC_STANDARD_ALGORITHM(PairwiseAlgorithm, "pairwise", "One exchange at each distance.");
 PHOTONIC_STANDARD_ALGORITHM(BruckAlgorithm, "bruck", "Shifts by 1, 2, 4 and so on.");

@@ -37,7 +37,8 @@ Script::Compute(Time duration)
 void
 Script::Pause(Time gap)
 {
-    m_pausedUntil += gap.GetPicoSeconds();
+    // Stopping short of overflow leaves Job a time to refuse.
+    m_pausedUntil = std::min<uint64_t>(m_pausedUntil + gap.GetPicoSeconds(), INT64_MAX);
     Add(OperationKind::SLEEP).picoseconds = m_pausedUntil;
 }
 

@@ -124,15 +124,23 @@ class SizedPattern : public Pattern
     uint64_t m_messageSize; ///< In bytes.
 };
 
-/// @return the TypeId of a pattern, to which attributes may be added
-template <typename Derived, typename Parent = SizedPattern>
+/// @return the TypeId of a class of this module, to which attributes may be added
+template <typename Derived, typename Parent>
 TypeId
-MakePatternTypeId(const std::string& className)
+MakeComponentTypeId(const std::string& className)
 {
     return TypeId("ns3::photonic::" + className)
         .SetParent<Parent>()
         .SetGroupName("Photonic")
         .template AddConstructor<Derived>();
+}
+
+/// @return the TypeId of a pattern, to which attributes may be added
+template <typename Derived, typename Parent = SizedPattern>
+TypeId
+MakePatternTypeId(const std::string& className)
+{
+    return MakeComponentTypeId<Derived, Parent>(className);
 }
 
 /// Put items in a random order, the same with every standard library.

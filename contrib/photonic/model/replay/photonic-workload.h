@@ -21,9 +21,9 @@ namespace ns3::photonic
 constexpr int32_t ANY_SOURCE = -1; ///< A receive that takes a message from any rank.
 constexpr int32_t ANY_TAG = -1;    ///< A receive that takes a message with any tag.
 
-constexpr uint32_t MAX_RANKS = 1 << 22;                     ///< The most ranks in a job.
-constexpr uint64_t MAX_OPERATIONS = 4'000'000'000;          ///< The most operations in a job.
-constexpr uint64_t MAX_MESSAGE_BYTES = 10'000'000'000'000;  ///< The largest message: 10 TB.
+constexpr uint32_t MAX_RANKS = 1 << 22;                         ///< The most ranks in a job.
+constexpr uint64_t MAX_OPERATIONS = 4'000'000'000;              ///< The most operations in a job.
+constexpr uint64_t MAX_MESSAGE_BYTES = 10'000'000'000'000;      ///< The largest message: 10 TB.
 constexpr uint64_t MAX_PICOSECONDS = 2'592'000'000'000'000'000; ///< The longest run: 30 days.
 
 /// What an operation does.

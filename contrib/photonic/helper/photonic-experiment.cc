@@ -1,0 +1,325 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "photonic-experiment.h"
+
+#include "ns3/photonic-components.h"
+#include "ns3/photonic-input-error.h"
+#include "ns3/photonic-schema.h"
+#include "ns3/rng-seed-manager.h"
+#include "ns3/simulator.h"
+
+#include <algorithm>
+#include <fstream>
+#include <sys/resource.h>
+#include <unistd.h>
+
+namespace ns3::photonic
+{
+
+/// The scenario's [network] section.
+class NetworkSection : public Object
+{
+  public:
+    static TypeId GetTypeId()
+    {
+        static TypeId tid = MakeComponentTypeId<NetworkSection, Object>("NetworkSection")
+                                .AddAttribute("Topology",
+                                              "The kind of network.",
+                                              StringValue("fat-tree"),
+                                              MakeComponentAccessor(&NetworkSection::topology),
+                                              MakeComponentChecker<Topology>());
+        return tid;
+    }
+
+    Ptr<Topology> topology;
+};
+
+/// The scenario's [transport] section.
+class TransportSection : public Object
+{
+  public:
+    static TypeId GetTypeId()
+    {
+        static TypeId tid = MakeComponentTypeId<TransportSection, Object>("TransportSection")
+                                .AddAttribute("Kind",
+                                              "How messages cross the network.",
+                                              StringValue("tcp"),
+                                              MakeComponentAccessor(&TransportSection::transport),
+                                              MakeComponentChecker<Transport>());
+        return tid;
+    }
+
+    Ptr<Transport> transport;
+};
+
+PHOTONIC_REGISTER_SECTION(Experiment, "");
+PHOTONIC_REGISTER_SECTION(NetworkSection, "network");
+PHOTONIC_REGISTER_SECTION(TransportSection, "transport");
+
+namespace
+{
+
+/// The least of the machine's memory and the limits set on this process.
+double
+GetAvailableMemory()
+{
+    auto bytes =
+        static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+    for (const char* path :
+         {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"})
+    {
+        if (double limit = 0; std::ifstream(path) >> limit)
+        {
+            bytes = std::min(bytes, limit);
+        }
+    }
+    if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0)
+    {
+        bytes = std::min(bytes, static_cast<double>(limit.rlim_cur));
+    }
+    return bytes;
+}
+
+[[noreturn]] void
+RefuseMemory(const char* key, double needed, double available)
+{
+    const auto gigabytes = [](double bytes) { return FormatNumber(std::round(bytes / 1e8) / 10); };
+    throw InputError(key,
+                     "needs about ",
+                     gigabytes(needed),
+                     " GB of memory, and this machine allows ",
+                     gigabytes(available),
+                     " GB");
+}
+
+template <typename Base>
+std::string
+GetComponentName(Ptr<Base> component)
+{
+    StringValue name;
+    StoreComponent(Base::GetTypeId(), component, name);
+    return name.Get();
+}
+
+} // namespace
+
+TypeId
+Experiment::GetTypeId()
+{
+    const auto limit = MakeTimeChecker(NanoSeconds(1), Days(30));
+    static TypeId tid =
+        MakeComponentTypeId<Experiment, Object>("Experiment")
+            .AddAttribute("Seed",
+                          "Drives every random choice. It is ns-3's run number.",
+                          UintegerValue(1),
+                          MakeUintegerAccessor(&Experiment::m_seed),
+                          MakeUintegerChecker<uint32_t>())
+            .AddAttribute("TimeLimit",
+                          "The simulated time after which the run ends with its work undelivered. "
+                          "auto sets no limit.",
+                          StringValue("auto"),
+                          MakeAutoAccessor<TimeValue>(&Experiment::m_timeLimit, limit),
+                          MakeAutoChecker(limit));
+    return tid;
+}
+
+void
+Experiment::DoDispose()
+{
+    m_replay.reset();
+    Object::DoDispose();
+}
+
+void
+Experiment::SetTopology(Ptr<Topology> topology)
+{
+    m_topology = topology;
+}
+
+Ptr<Topology>
+Experiment::GetTopology()
+{
+    if (!m_topology)
+    {
+        m_topology = CreateObject<NetworkSection>()->topology;
+    }
+    return m_topology;
+}
+
+void
+Experiment::SetTransport(Ptr<Transport> transport)
+{
+    m_transport = transport;
+}
+
+Ptr<Transport>
+Experiment::GetTransport()
+{
+    if (!m_transport)
+    {
+        m_transport = CreateObject<TransportSection>()->transport;
+    }
+    return m_transport;
+}
+
+void
+Experiment::AddJob(Ptr<Job> job)
+{
+    if (m_jobs.size() == MAX_JOBS)
+    {
+        throw InputError("workload", "there can be at most ", MAX_JOBS, " jobs");
+    }
+    if (m_replay || std::ranges::count(m_jobs, job) > 0)
+    {
+        throw InputError("workload", "a job is added once, and before the experiment is installed");
+    }
+    m_jobs.push_back(job);
+}
+
+Ptr<Results>
+Experiment::GetResults() const
+{
+    return m_results;
+}
+
+void
+Experiment::SetProgressCallback(ProgressCallback callback)
+{
+    m_progress = std::move(callback);
+}
+
+uint64_t
+Experiment::Check()
+{
+    constexpr double PROGRAM_BYTES = 30e6;
+    constexpr double NEARLY_IDLE = 0.01;
+    RngSeedManager::SetRun(m_seed);
+    GetTopology()->SetResults(m_results);
+    const auto shape = m_topology->GetShape();
+    GetTransport()->Check(*m_topology);
+
+    const double available = GetAvailableMemory();
+    double memory = PROGRAM_BYTES + static_cast<double>(shape.memory);
+    double pairs = 0;
+    const auto estimate = [&](const JobSurvey& job, double share) {
+        const auto allPairs = static_cast<uint64_t>(pairs + static_cast<double>(job.pairs) / share);
+        return memory + job.memory / share +
+               static_cast<double>(m_transport->EstimateMemory(shape.hosts, allPairs));
+    };
+    if (estimate({}, 1) > available)
+    {
+        RefuseMemory("network", estimate({}, 1), available);
+    }
+    const auto watch = [&](const JobSurvey& job, double share) {
+        if (estimate(job, 1) > available)
+        {
+            RefuseMemory("workload", estimate(job, share), available);
+        }
+    };
+
+    Job::Prepare(m_jobs, shape, *m_results);
+    m_surveys.assign(m_jobs.size(), {});
+    for (size_t job = 0; job < m_jobs.size(); ++job)
+    {
+        auto& survey = m_surveys[job];
+        ConcerningJob(job, m_jobs.size(), [&] {
+            survey = SurveyJob(*m_jobs[job], shape, false, watch);
+            watch(survey, 1);
+        });
+        memory += survey.memory;
+        pairs += static_cast<double>(survey.pairs);
+        if (survey.offeredLoad.value_or(1) < NEARLY_IDLE)
+        {
+            std::ostringstream warning;
+            warning.precision(2);
+            warning << "job " << job << " offers only " << 100 * *survey.offeredLoad
+                    << "% of its hosts' rate, so the network is nearly idle; lower "
+                       "workload.time_scale or raise workload.size_scale to load it";
+            m_results->Warn(warning.str());
+        }
+    }
+    return static_cast<uint64_t>(estimate({}, 1));
+}
+
+void
+Experiment::Install()
+{
+    if (m_replay)
+    {
+        return;
+    }
+    if (m_jobs.empty())
+    {
+        throw InputError("workload", "there is no job to run");
+    }
+    if (Simulator::Now().IsStrictlyPositive())
+    {
+        throw InputError("experiment", "a simulation has run; call Simulator::Destroy first");
+    }
+    Check();
+    m_topology->Install();
+    m_transport->Install(m_topology);
+    m_replay = std::make_unique<Replay>(m_topology, *m_transport);
+    // The ranks and the transport point to the replay, so it has to last as long as they do.
+    Simulator::ScheduleDestroy(&Experiment::Dispose, Ptr(this));
+
+    const auto shape = m_topology->GetShape();
+    uint64_t ranks = 0;
+    for (const auto& job : m_jobs)
+    {
+        ranks += job->GetHosts().size();
+    }
+    for (uint32_t job = 0; job < m_jobs.size(); ++job)
+    {
+        if (m_topology->WantsDemand())
+        {
+            m_topology->DeclareJob(job, SurveyJob(*m_jobs[job], shape, true).demand);
+        }
+        m_replay->AddJob(m_jobs[job], m_surveys[job], ranks);
+    }
+}
+
+Outcome
+Experiment::Run()
+{
+    if (m_hasRun)
+    {
+        throw InputError("experiment", "it has run already; create another");
+    }
+    Install();
+    m_hasRun = true;
+    m_replay->SetProgressCallback(m_progress);
+    auto outcome = m_replay->Run(m_timeLimit);
+    Report(outcome);
+    return outcome;
+}
+
+void
+Experiment::Report(const Outcome& outcome)
+{
+    auto& summary = m_results->GetSummary();
+    summary["schema_version"] = 1;
+    summary["seed"] = m_seed;
+    summary["completed"] = outcome.completed;
+    summary["completion_time_s"] = outcome.completed ? Json(outcome.end) : Json();
+    summary["reason"] = outcome.completed ? Json() : Json(outcome.reason);
+    summary["end_time_s"] = outcome.end;
+    summary["topology"] = GetComponentName(m_topology);
+    summary["transport"] = GetComponentName(m_transport);
+    summary["hosts"] = m_topology->GetHosts().GetN();
+    m_replay->Report(outcome);
+    m_transport->Report(*m_results);
+    m_topology->Report(outcome.end);
+
+    // Where there is no time or no traffic to divide by, the figures come out as null.
+    const auto power = m_topology->GetPowerUse(outcome.end);
+    const double seconds = ToSeconds(outcome.end);
+    const double bits = 8 * static_cast<double>(m_replay->GetNetworkBytes());
+    summary["static_power_w"] = power.staticWatts;
+    summary["dynamic_power_w"] = power.dynamicJoules / seconds;
+    summary["static_energy_per_bit_j"] = power.staticWatts * seconds / bits;
+    summary["dynamic_energy_per_bit_j"] = power.dynamicJoules / bits;
+    m_results->Write();
+}
+
+} // namespace ns3::photonic

@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef PHOTONIC_JOB_H
+#define PHOTONIC_JOB_H
+
+#include "photonic-collective.h"
+#include "photonic-communicators.h"
+#include "photonic-messenger.h"
+#include "photonic-pattern.h"
+
+#include "ns3/photonic-topology.h"
+
+namespace ns3::photonic
+{
+
+/**
+ * @ingroup photonic
+ * A workload with its start, its scales and its place on the network. The attributes are the keys
+ * of a scenario's [workload].
+ */
+class Job : public Object
+{
+  public:
+    /// @return the object TypeId
+    static TypeId GetTypeId();
+
+    /// Run a workload of your own, in place of the trace or the pattern.
+    void SetWorkload(std::shared_ptr<const Workload> workload);
+
+    /**
+     * Settle the jobs' sizes, and give each rank a host. Jobs get hosts of their own, unless their
+     * placement files say otherwise.
+     * @param jobs the jobs, whose order fixes their random streams
+     * @param shape the network
+     * @param results where warnings go
+     * @throws InputError
+     */
+    static void Prepare(const std::vector<Ptr<Job>>& jobs,
+                        const Topology::Shape& shape,
+                        Results& results);
+
+    /// @return the name given, or else that of the pattern, or "trace"
+    std::string GetName() const;
+    /// @return when the ranks begin
+    Time GetStart() const;
+    /// @return each rank's host, after Prepare
+    const std::vector<uint32_t>& GetHosts() const;
+    /// @return the workload before scaling, after Prepare
+    const Workload& GetWorkload() const;
+    /// @return the communicators, after Prepare
+    const Communicators& GetCommunicators() const;
+    /// @return what a message costs within a host
+    LocalCost GetLocalCost() const;
+
+    /// @return a rank's program with the scales applied, whose Next throws if they overflow
+    std::unique_ptr<Program> Open(uint32_t rank) const;
+    /// @return whether a send waits for its receive
+    bool NeedsRendezvous(SendMode mode, uint64_t bytes) const;
+    /// Work out a rank's view of a COLLECTIVE, and an empty plan's rounds, which refer to it.
+    void PlanCollective(const Operation& operation,
+                        uint32_t rank,
+                        CollectiveCall& call,
+                        RoundPlan& plan) const;
+
+  private:
+    /// Add the attributes that choose the collectives' algorithms.
+    static TypeId AddAlgorithmAttributes(TypeId tid);
+    /// Open the trace and the placement file. @return the number of ranks, if that is fixed
+    std::optional<uint32_t> Load();
+    /// Make the workload ready for so many ranks.
+    void SetUp(uint32_t ranks, DataRate hostRate, int64_t stream);
+    /// Give the ranks hosts, of those that are free, unless a file has.
+    void Place(const Topology::Shape& shape,
+               std::vector<bool>& isTaken,
+               int64_t stream,
+               Results& results);
+
+    std::string m_name;                                     ///< Or "".
+    Time m_start;                                           ///< See GetStart.
+    Ptr<Pattern> m_pattern;                                 ///< Unless there is a trace.
+    std::string m_trace;                                    ///< A workload file, or "".
+    std::optional<uint32_t> m_ranks;                        ///< As the user asks.
+    std::string m_placement;                                ///< A rule or a file.
+    uint32_t m_ranksPerHost;                                ///< For a rule.
+    std::optional<uint32_t> m_fragmentSize;                 ///< For the fragmented rule.
+    double m_computeScale;                                  ///< Multiplies computation.
+    double m_sizeScale;                                     ///< Multiplies sizes.
+    double m_timeScale;                                     ///< Multiplies the times of flows.
+    uint64_t m_eagerLimit;                                  ///< The largest eager message.
+    Time m_localDelay;                                      ///< See LocalCost.
+    std::optional<DataRate> m_localRate;                    ///< See LocalCost.
+    std::array<std::string, COLLECTIVE_KINDS> m_algorithms; ///< As the user asks.
+
+    std::shared_ptr<const Workload> m_given; ///< See SetWorkload.
+    std::shared_ptr<const Workload> m_fixed; ///< That, or the trace, or null for the pattern.
+    std::vector<uint32_t> m_hosts;           ///< By rank.
+    Communicators m_communicators;           ///< The workload's.
+    bool m_usesRendezvous{false};            ///< The workload's.
+    /// By kind; null to go by size.
+    std::array<Ptr<CollectiveAlgorithm>, COLLECTIVE_KINDS> m_chosen;
+};
+
+/// Run an action, adding to its InputError which job it concerns, if there are several.
+void ConcerningJob(size_t job, size_t jobs, const std::function<void()>& action);
+
+} // namespace ns3::photonic
+
+#endif // PHOTONIC_JOB_H

@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef PHOTONIC_MATCHER_H
+#define PHOTONIC_MATCHER_H
+
+#include "photonic-slots.h"
+#include "photonic-workload.h"
+
+#include <array>
+#include <compare>
+#include <map>
+
+namespace ns3::photonic
+{
+
+/// What a message is matched by. A receive's may hold ANY_SOURCE and ANY_TAG.
+struct Envelope
+{
+    uint32_t context; ///< Keeps communicators apart, and collectives from other messages.
+    int32_t source;   ///< A rank of the job.
+    int32_t tag;      ///< The tag.
+
+    auto operator<=>(const Envelope&) const = default; ///< @return the order by fields
+};
+
+/**
+ * @ingroup photonic
+ * One rank's posted receives and unexpected messages, matched by MPI's rules in logarithmic time.
+ * Both are known by the caller's own numbers.
+ */
+class Matcher
+{
+  public:
+    /// @return the oldest receive that takes a new message, or NO_SLOT if the message is kept
+    uint32_t AddMessage(const Envelope& envelope, uint32_t message);
+    /// @return the oldest message that a new receive takes, or NO_SLOT if the receive is kept
+    uint32_t AddReceive(const Envelope& envelope, uint32_t receive);
+    /// @return whether a message matches a new probe; if not, the probe is kept
+    bool AddProbe(const Envelope& envelope, uint32_t probe);
+    /// @return a kept probe that a message satisfies, which is dropped, or NO_SLOT
+    uint32_t TakeProbe(const Envelope& envelope);
+    /// @return whether the receive was still kept, and is now dropped
+    bool Cancel(const Envelope& envelope, uint32_t receive);
+    /// @return how many messages no receive has taken
+    size_t CountUnexpected() const;
+
+  private:
+    /// A kept message, receive or probe.
+    struct Entry
+    {
+        uint32_t number;   ///< The caller's.
+        Envelope envelope; ///< As it was given.
+    };
+
+    /// Entries by envelope, and then by age.
+    using Index = std::map<std::pair<Envelope, uint64_t>, Entry>;
+
+    /// The ways to leave source and tag open: a bit each.
+    static constexpr uint32_t FORMS = 4;
+
+    /// @return whether some receive or probe has had this form
+    bool IsUsed(uint32_t form) const;
+    /// @return the index of messages for a receive's form, built when it is first needed
+    Index& GetMessages(const Envelope& envelope);
+    /// @return the oldest receive or probe that matches a message, which is dropped, or NO_SLOT
+    uint32_t TakeOldest(Index& waiting, const Envelope& envelope) const;
+
+    Index m_receives;                    ///< Posted and not matched.
+    Index m_probes;                      ///< Likewise.
+    std::array<Index, FORMS> m_messages; ///< The unexpected messages, under each form in use.
+    uint32_t m_usedForms{1};             ///< A bit for each form.
+    uint64_t m_clock{0};                 ///< Gives the ages.
+};
+
+} // namespace ns3::photonic
+
+#endif // PHOTONIC_MATCHER_H

@@ -1,0 +1,312 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "photonic-messenger.h"
+
+#include "ns3/simulator.h"
+
+namespace ns3::photonic
+{
+
+Messenger::Messenger(Carrier& carrier, MessageObserver& observer)
+    : m_carrier(carrier),
+      m_observer(observer)
+{
+    carrier.SetListener(this);
+}
+
+template <typename Action>
+void
+Messenger::Handle(const Action& action)
+{
+    if (m_isHandling)
+    {
+        action();
+        return;
+    }
+    m_isHandling = true;
+    m_now = Simulator::Now().GetTimeStep();
+    action();
+    while (!m_awake.empty())
+    {
+        auto* endpoint = m_awake.front();
+        m_awake.pop_front();
+        endpoint->m_isAwake = false;
+        endpoint->Resume();
+    }
+    m_isHandling = false;
+    if (m_transfers == 0 && m_timers == 0)
+    {
+        m_observer.NotifyStill();
+    }
+}
+
+void
+Messenger::Wake(Endpoint& endpoint)
+{
+    if (!endpoint.m_isAwake)
+    {
+        endpoint.m_isAwake = true;
+        m_awake.push_back(&endpoint);
+    }
+}
+
+void
+Messenger::Complete(Endpoint& endpoint, uint32_t token)
+{
+    if (token != NO_SLOT)
+    {
+        endpoint.NotifyComplete(token);
+        Wake(endpoint);
+    }
+}
+
+void
+Messenger::ExpectStart()
+{
+    ++m_timers;
+}
+
+void
+Messenger::Start(Endpoint& endpoint)
+{
+    --m_timers;
+    Handle([&] { Wake(endpoint); });
+}
+
+void
+Messenger::SetTimer(Endpoint& endpoint, Ticks time, uint32_t token)
+{
+    if (time <= m_now)
+    {
+        Complete(endpoint, token);
+        return;
+    }
+    ++m_timers;
+    if (static_cast<uint64_t>(time) > MAX_PICOSECONDS)
+    {
+        m_observer.NotifyFailure("the run would last more than 30 days of simulated time");
+        return;
+    }
+    Simulator::Schedule(TimeStep(time - m_now), [this, &endpoint, token] {
+        --m_timers;
+        Handle([&] { Complete(endpoint, token); });
+    });
+}
+
+void
+Messenger::Send(const Message& message, uint32_t token)
+{
+    const auto slot = m_journeys.Take();
+    auto& journey = m_journeys[slot];
+    journey.message = message;
+    journey.message.start = m_now;
+    journey.sendToken = token;
+    message.source->bytesSent += message.bytes;
+    m_observer.NotifyOffered(journey.message);
+    if (message.protocol != MessageProtocol::FLOW)
+    {
+        const auto [coming, isFirst] =
+            message.destination->m_coming.try_emplace(message.source->rank, slot, slot);
+        if (!isFirst)
+        {
+            m_journeys[coming->second.second].next = slot;
+            coming->second.second = slot;
+        }
+    }
+    Launch(slot, message.protocol == MessageProtocol::RENDEZVOUS ? Stage::ASKING : Stage::MOVING);
+}
+
+void
+Messenger::Receive(Endpoint& endpoint, const Envelope& envelope, uint32_t token)
+{
+    const auto slot = endpoint.matcher.AddReceive(envelope, token);
+    if (slot != NO_SLOT)
+    {
+        m_journeys[slot].receiveToken = token;
+        Proceed(slot);
+    }
+}
+
+void
+Messenger::Probe(Endpoint& endpoint, const Envelope& envelope, uint32_t token)
+{
+    if (endpoint.matcher.AddProbe(envelope, token))
+    {
+        Complete(endpoint, token);
+    }
+}
+
+void
+Messenger::Cancel(Endpoint& endpoint, const Envelope& envelope, uint32_t token)
+{
+    if (endpoint.matcher.Cancel(envelope, token))
+    {
+        Complete(endpoint, token);
+    }
+}
+
+void
+Messenger::Launch(uint32_t slot, Stage stage)
+{
+    m_journeys[slot].stage = stage;
+    const auto& message = m_journeys[slot].message;
+    const auto bytes = stage == Stage::MOVING ? message.bytes : 0;
+    auto from = message.source->host;
+    auto to = message.destination->host;
+    if (from != to)
+    {
+        if (stage == Stage::ANSWERING)
+        {
+            std::swap(from, to);
+        }
+        ++m_transfers;
+        m_carrier.Carry({++m_serial << 32 | slot, from, to, bytes});
+        return;
+    }
+    const auto copy = [this, slot] {
+        Leave(slot);
+        Land(slot);
+    };
+    const auto& cost = message.source->localCost;
+    if (const auto delay = cost.delay + cost.clock(bytes); delay > 0)
+    {
+        ++m_timers;
+        Simulator::Schedule(TimeStep(delay), [this, copy] {
+            --m_timers;
+            Handle(copy);
+        });
+        return;
+    }
+    copy();
+}
+
+void
+Messenger::Leave(uint32_t slot)
+{
+    const auto& journey = m_journeys[slot];
+    if (journey.stage == Stage::MOVING && journey.message.protocol != MessageProtocol::FLOW)
+    {
+        Complete(*journey.message.source, journey.sendToken);
+    }
+}
+
+void
+Messenger::Land(uint32_t slot)
+{
+    auto& journey = m_journeys[slot];
+    const auto& message = journey.message;
+    if (journey.stage == Stage::ANSWERING)
+    {
+        Launch(slot, Stage::MOVING);
+        return;
+    }
+    journey.stage = journey.stage == Stage::ASKING ? Stage::ASKED : Stage::ARRIVED;
+    if (journey.stage == Stage::ARRIVED)
+    {
+        message.destination->bytesReceived += message.bytes;
+        m_observer.NotifyArrived(message);
+    }
+    if (message.protocol == MessageProtocol::FLOW)
+    {
+        Complete(*message.source, journey.sendToken);
+        m_journeys.Release(slot);
+        return;
+    }
+    Announce(slot);
+    Proceed(slot);
+}
+
+void
+Messenger::Announce(uint32_t slot)
+{
+    const auto& last = m_journeys[slot];
+    if (last.isAnnounced)
+    {
+        return;
+    }
+    auto& receiver = *last.message.destination;
+    const auto source = last.message.source->rank;
+    const auto coming = receiver.m_coming.find(source);
+    auto& first = coming->second.first;
+    while (!last.isAnnounced)
+    {
+        auto& journey = m_journeys[first];
+        const Envelope envelope{journey.message.context,
+                                static_cast<int32_t>(source),
+                                journey.message.tag};
+        journey.isAnnounced = true;
+        journey.receiveToken = receiver.matcher.AddMessage(envelope, first);
+        while (journey.receiveToken == NO_SLOT)
+        {
+            const auto probe = receiver.matcher.TakeProbe(envelope);
+            if (probe == NO_SLOT)
+            {
+                break;
+            }
+            Complete(receiver, probe);
+        }
+        first = journey.next;
+    }
+    if (first == NO_SLOT)
+    {
+        receiver.m_coming.erase(coming);
+    }
+}
+
+void
+Messenger::Proceed(uint32_t slot)
+{
+    const auto& journey = m_journeys[slot];
+    if (journey.receiveToken == NO_SLOT)
+    {
+        return;
+    }
+    if (journey.stage == Stage::ASKED)
+    {
+        Launch(slot, Stage::ANSWERING);
+    }
+    else if (journey.stage == Stage::ARRIVED)
+    {
+        Complete(*journey.message.destination, journey.receiveToken);
+        m_journeys.Release(slot);
+    }
+}
+
+uint64_t
+Messenger::CountTransfers() const
+{
+    return m_transfers;
+}
+
+Ticks
+Messenger::GetLastActivity() const
+{
+    return m_now;
+}
+
+void
+Messenger::NotifySent(uint64_t id)
+{
+    Handle([&] { Leave(static_cast<uint32_t>(id)); });
+}
+
+void
+Messenger::NotifyDelivered(uint64_t id)
+{
+    --m_transfers;
+    Handle([&] { Land(static_cast<uint32_t>(id)); });
+}
+
+void
+Messenger::NotifyProgress(uint64_t bytes)
+{
+    m_observer.NotifyProgress(bytes);
+}
+
+void
+Messenger::NotifyFailure(const std::string& reason)
+{
+    m_observer.NotifyFailure(reason);
+}
+
+} // namespace ns3::photonic
