@@ -113,6 +113,11 @@ ProfiledTcpSocket::Fork()
 void
 ProfiledTcpSocket::Attach(const InetSocketAddress& local, const InetSocketAddress& peer)
 {
+    // A copy of the state has no trace sinks.
+    const auto traced = std::exchange(m_tcb, CopyObject(m_tcb));
+    m_tcb->m_rxBuffer = traced->m_rxBuffer;
+    m_tcb->m_sendEmptyPacketCallback = traced->m_sendEmptyPacketCallback;
+
     m_ownAddress = std::make_unique<Ipv4EndPoint>(local.GetIpv4(), local.GetPort());
     m_endPoint = m_ownAddress.get();
     m_endPoint->SetPeer(peer.GetIpv4(), peer.GetPort());

@@ -55,7 +55,8 @@ class ProfiledTcpSocket : public TcpSocketBase
 
     /**
      * Take these addresses without entering ns-3's list of end points, which is searched from end
-     * to end for every new port. Follow it with Connect or AwaitPeer.
+     * to end for every new port. Follow it with Connect or AwaitPeer. No configuration path leads
+     * to such a socket, so it drops the trace sources of its window, which are half its memory.
      */
     void Attach(const InetSocketAddress& local, const InetSocketAddress& peer);
     /// Answer the handshake of the peer that was given to Attach, and send it no data.
