@@ -67,14 +67,18 @@ def _run(command: Sequence[str | Path], stdin: str, env: Mapping[str, str] | Non
 def run_scenario(
     scenario: Path, settings: Mapping[str, object] | None = None, *, repeat: int = 1
 ) -> tuple[Measurement, dict[str, Any]]:
-    """Measure `photonic run` with some `--set` values. Return the cost and the summary."""
+    """Measure `photonic run` with some `--set` values.
+
+    Return the cost and the summary, which has the contents of run.json under "run".
+    """
     options = [f"--set={key}={value}" for key, value in (settings or {}).items()]
     runs = []
     for _ in range(repeat):
         with tempfile.TemporaryDirectory() as folder:
             out = Path(folder) / "run"
             cost = measure([PHOTONIC, "run", scenario, *options, "--out", out])
-            runs.append((cost, json.loads((out / "summary.json").read_text())))
+            summary = json.loads((out / "summary.json").read_text())
+            runs.append((cost, summary | {"run": json.loads((out / "run.json").read_text())}))
     return min(runs, key=lambda run: run[0].cpu_s)
 
 

@@ -66,8 +66,8 @@ TcpTransport::Check(const Topology& topology) const
 uint64_t
 TcpTransport::EstimateMemory(uint64_t hosts, uint64_t pairs) const
 {
-    constexpr uint64_t STACK_AND_WINDOW = 80'000;
-    constexpr uint64_t CONNECTION = 12'000;
+    constexpr uint64_t STACK_AND_WINDOW = 90'000;
+    constexpr uint64_t CONNECTION = 11'000;
     return hosts * STACK_AND_WINDOW + pairs * CONNECTION;
 }
 
