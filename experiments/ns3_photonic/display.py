@@ -7,12 +7,25 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from ns3_photonic.units import RATE, SIZE, format_seconds
+from photonic_plots.units import format_quantity
 
 Update = Callable[[float, str], None]
 """Takes the share that is done, and a few words on where the work stands."""
 
 _SECONDS_BETWEEN_LINES = 15
+_FURTHER_HEADLINES = [
+    ("Retransmissions", "retransmissions", ""),
+    ("Timeouts", "timeouts", ""),
+    ("Reconfigurations", "reconfigurations", ""),
+    ("Throughput", "throughput_bps", "b/s"),
+    ("Median message time", "message_time_p50_s", "s"),
+    ("p99 message time", "message_time_p99_s", "s"),
+    ("Mean switch hops", "mean_switch_hops", ""),
+    ("Through the core", "core_bytes", "B"),
+    ("Contended flows", "contended_flow_share", "%"),
+    ("Static power", "static_power_w", "W"),
+    ("Dynamic power", "dynamic_power_w", "W"),
+]
 
 
 def note(text: str) -> None:
@@ -75,35 +88,22 @@ def _drops(summary: Mapping[str, Any]) -> str:
     return f"{summary['frames_dropped']:,}" + (f" ({causes})" if causes else "")
 
 
-def _delivered(summary: Mapping[str, Any], what: str, write: Callable[[Any], str]) -> str:
+def _delivered(summary: Mapping[str, Any], what: str, unit: str) -> str:
     delivered, offered = summary[f"{what}_delivered"], summary[f"{what}_offered"]
-    return write(delivered) + ("" if delivered == offered else f" of {write(offered)}")
+    counts = dict.fromkeys([delivered, offered])
+    return " of ".join(format_quantity(count, unit) for count in counts)
 
 
 def headlines(summary: Mapping[str, Any]) -> dict[str, str]:
     """The main figures of a run's summary, each with its label."""
+    time_s = summary["completion_time_s"]
     lines = {
-        "Completion time": format_seconds(summary["completion_time_s"])
-        if summary["completed"]
-        else "not completed",
-        "Messages delivered": _delivered(summary, "messages", "{:,}".format),
-        "Payload delivered": _delivered(summary, "bytes", SIZE.round),
+        "Completion time": "not completed" if time_s is None else format_quantity(time_s, "s"),
+        "Messages delivered": _delivered(summary, "messages", ""),
+        "Payload delivered": _delivered(summary, "bytes", "B"),
         "Frames dropped": _drops(summary),
     }
-    optional: list[tuple[str, str, Callable[[Any], str]]] = [
-        ("Retransmissions", "retransmissions", "{:,}".format),
-        ("Timeouts", "timeouts", "{:,}".format),
-        ("Reconfigurations", "reconfigurations", "{:,}".format),
-        ("Throughput", "throughput_bps", RATE.round),
-        ("Median message time", "message_time_p50_s", format_seconds),
-        ("99th percentile", "message_time_p99_s", format_seconds),
-        ("Mean switch hops", "mean_switch_hops", "{:.2f}".format),
-        ("Through the core", "core_bytes", SIZE.round),
-        ("Contended flows", "contended_flow_share", "{:.1%}".format),
-        ("Static power", "static_power_w", "{:,.1f} W".format),
-        ("Dynamic power", "dynamic_power_w", "{:,.1f} W".format),
-    ]
-    for label, key, write in optional:
+    for label, key, unit in _FURTHER_HEADLINES:
         if summary.get(key) is not None:
-            lines[label] = write(summary[key])
+            lines[label] = format_quantity(summary[key], unit)
     return lines

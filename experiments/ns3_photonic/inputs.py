@@ -9,6 +9,7 @@ from typing import Any
 
 import photonic_traces
 from ns3_photonic import display, folders, values
+from ns3_photonic.errors import InputError
 from ns3_photonic.scenario import Section
 from ns3_photonic.schema import Key
 from ns3_photonic.simulator import Simulator
@@ -36,6 +37,7 @@ class Job:
 
     section: Section
     number: int
+    job_count: int
     seed: int
     network_settings: str
 
@@ -91,6 +93,9 @@ class Inputs:
         ranks = keys["ranks"]
         if ranks == values.AUTO and Path(keys["placement"]).is_absolute():
             ranks = len(photonic_traces.read_placement(keys["placement"]))
+        elif ranks == values.AUTO and job.job_count > 1:
+            cause = "has to be set, since this job's flows are generated and it is not the only job"
+            raise InputError(f"workload.{job.number}.ranks", cause)
         elif ranks == values.AUTO:
             ranks = network["hosts"] * keys["ranks_per_host"]
         return {

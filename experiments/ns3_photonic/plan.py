@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from ns3_photonic import folders, native_files, values
-from ns3_photonic.errors import InputError
+from ns3_photonic.errors import InputError, not_one_of
 from ns3_photonic.inputs import InputFile, Inputs, Job
 from ns3_photonic.scenario import Scenario, Section
 from ns3_photonic.schema import WORKLOAD, Key, dotted
@@ -44,7 +44,7 @@ class Plan:
                 lines += _lines(section, inputs.table)
         network = cls(tuple(lines), "").settings()
         for number, section in enumerate(jobs):
-            job = Job(section, number, scenario["seed"], network)
+            job = Job(section, number, len(jobs), scenario["seed"], network)
             lines += _lines(section, partial(inputs.of_job, job))
         return cls(tuple(lines), scenario.to_toml())
 
@@ -117,8 +117,12 @@ def _lines(section: Section, prepare: Callable[[Key, Path], InputFile]) -> Itera
         yield f"[{section.name}]"
     for key, value in section.active.items():
         if values.names_a_file(key, value):
+            path = Path(value)
+            if key.choices and not path.suffix and not path.exists():
+                cause = f"there is no file {path}, and {not_one_of(path.name, key.choices)}"
+                raise InputError(dotted(section.name, key.name), cause)
             try:
-                yield key.name, prepare(key, Path(value))
+                yield key.name, prepare(key, path)
             except TraceError as error:
                 raise InputError(dotted(section.name, key.name), str(error)) from None
         elif key.attribute:

@@ -2,13 +2,13 @@
 
 import json
 import textwrap
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from ns3_photonic import schema, values
 from ns3_photonic.schema import Key
+from ns3_photonic.units import TIME
 
 _INTRODUCTION = """\
 # Scenario keys
@@ -56,17 +56,20 @@ def _choices(section: str, keys: Sequence[Key], within: str, seen: set[Any]) -> 
             continue
         seen.add(key.attribute)
         name = schema.dotted(section, key.name)
-        options = key.options.items()
-        uses = Counter(each.attribute for _, option in options for each in option.keys)
-        everywhere = {each for each, count in uses.items() if count == len(options) > 1}
-        shared = [each for each in next(iter(options))[1].keys if each.attribute in everywhere]
-        summaries = {choice: option.summary for choice, option in options}
-        yield _Group(f"{name}{within}", False, summaries, shared)
-        yield from _choices(section, shared, within, seen)
-        for choice, option in options:
-            if own := [each for each in option.keys if each.attribute not in everywhere]:
-                yield _Group(f'{name} = "{choice}"{within}', False, {}, own)
-                yield from _choices(section, own, f" ({choice})", seen)
+        yield _Group(name + within, False, {n: o.summary for n, o in key.options.items()}, [])
+        # Keys that several choices share are listed once, under them all.
+        owners: dict[str | None, tuple[Key, list[str]]] = {}
+        for choice, option in key.options.items():
+            for each in option.keys:
+                owners.setdefault(each.attribute, (each, []))[1].append(choice)
+        by_owners: dict[tuple[str, ...], list[Key]] = {}
+        for each, choices in owners.values():
+            by_owners.setdefault(tuple(choices), []).append(each)
+        for owned_by, own in by_owners.items():
+            is_all = len(owned_by) == len(key.options) > 1
+            which = f"any {key.name}" if is_all else ", ".join(owned_by)
+            yield _Group(f"{name}: keys of {which}{within}", False, {}, own)
+            yield from _choices(section, own, "" if is_all else f" ({which})", seen)
 
 
 def _literal(key: Key, value: Any) -> str:
@@ -89,6 +92,8 @@ def _allowed(key: Key) -> str:
 
 
 def _bound(key: Key, value: Any) -> str:
+    if key.kind == "time" and value and value % TIME.units["d"] == 0:
+        return f"{value // TIME.units['d']}d"
     return f"{value:g}" if key.kind == "float" else str(values.for_file(key, value))
 
 

@@ -9,8 +9,8 @@ from ns3_photonic.inputs import Inputs
 from ns3_photonic.plan import Plan
 from ns3_photonic.scenario import ScenarioLike, StrPath, as_scenario
 from ns3_photonic.simulator import Simulator
-from ns3_photonic.units import format_seconds
 from photonic_plots import Run
+from photonic_plots.units import format_quantity
 
 
 def run(
@@ -46,7 +46,7 @@ def run(
                 summary = plan.execute(
                     Simulator(),
                     folder,
-                    lambda share, time_s: update(share, f"{format_seconds(time_s)} simulated"),
+                    lambda share, time_s: update(share, f"at {format_quantity(time_s, 's')}"),
                 )
         except folders.WriteError:
             raise

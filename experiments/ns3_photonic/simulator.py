@@ -33,7 +33,10 @@ class Usage:
 
 
 class Simulator:
-    """Runs simulations, from any number of threads, and can end them all."""
+    """Runs simulations, from any number of threads, and can end them all.
+
+    If we are killed outright, each simulator notices and ends itself.
+    """
 
     def __init__(self, wall_limit_s: float | None = None) -> None:
         self._wall_limit_s = wall_limit_s
@@ -49,7 +52,6 @@ class Simulator:
 
     def run(self, settings: str, folder: Path, on_progress: OnProgress | None = None) -> Usage:
         """Simulates, and leaves the summary and the tables in a folder."""
-        # Progress is always on: once we are killed, its next line ends the simulator by SIGPIPE.
         arguments = ["--out", str(folder), "--progress"]
         return self._call(arguments, settings, on_progress, self._wall_limit_s)[1]
 
@@ -99,7 +101,6 @@ class Simulator:
             process.returncode = os.waitstatus_to_exitcode(status)
         usage.wall_time_s = round(time.monotonic() - start, 4)
         usage.cpu_time_s = round(resources.ru_utime + resources.ru_stime, 4)
-        usage.peak_memory_bytes = usage.peak_memory_bytes or resources.ru_maxrss * 1024
         if process.returncode in (_DONE, _UNDELIVERED):
             return "\n".join(lines), usage
         if wall_limit_s and usage.wall_time_s >= wall_limit_s and process.returncode < 0:

@@ -53,13 +53,6 @@ class Dimension:
         zero = next(f"0{unit}" for unit in ("s", "bps", "B") if unit in self.written)
         return min(texts, key=lambda text: text[0])[1] if texts else zero
 
-    def round(self, count: float) -> str:
-        """A measured count to four digits, for people to read."""
-        decimal = [unit for unit in self.written if "i" not in unit]
-        unit = next((u for u in reversed(decimal) if self.units[u] <= count), decimal[0])
-        number = count / self.units[unit]
-        return f"{number:.4g} {unit}" if number < 9999 else f"{number:,.0f} {unit}"
-
 
 PICOSECONDS_PER_SECOND = 10**12
 
@@ -91,8 +84,3 @@ SIZE = Dimension(
 def seconds(text: str) -> float:
     """The seconds in a time such as "20us"."""
     return TIME.parse(text) / PICOSECONDS_PER_SECOND
-
-
-def format_seconds(time_s: float) -> str:
-    """A measured time to four digits, such as "34.31 ms"."""
-    return TIME.round(time_s * PICOSECONDS_PER_SECOND) if time_s else "0 s"

@@ -28,7 +28,9 @@ def _size(value: object) -> int:
     return size
 
 
-def _format_size(size: int) -> str:
+def _format_size(size: int) -> str | int:
+    if size < 10_000 and size % 1024:
+        return size  # An MTU is known as 1500, not as 1.5KB.
     return "unlimited" if size == UNLIMITED else SIZE.format(size)
 
 
@@ -141,7 +143,7 @@ _KINDS: dict[str, tuple[_Convert, _Convert, Callable[[Any], str]]] = {
     "int-table": (_table, _same, lambda rows: ";".join(map(_joined, rows))),
     "size-mix": (
         _mix,
-        lambda mix: {_format_size(size): share for size, share in mix.items()},
+        lambda mix: {SIZE.format(size): share for size, share in mix.items()},
         lambda mix: ",".join(f"{size}:{share!r}" for size, share in mix.items()),
     ),
 }

@@ -11,7 +11,7 @@ _TITLE = "A recorded 32-rank MPI application on a plain and a steered fat tree"
 
 
 def command(out: Out = None, force: Force = False) -> None:
-    """Replay the bundled trace on a plain and a steered fat tree, and compare them."""
+    """Compare a plain and a steered fat tree on the bundled trace."""
     with folders.chosen(out, "demo") as folder:
         if not folders.is_vacant(folder) and not (folder / "plain").is_dir():
             raise InputError(folder, "is not empty and does not hold a demo; choose another folder")

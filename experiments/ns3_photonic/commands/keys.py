@@ -16,7 +16,7 @@ def command(
         bool, typer.Option("--markdown", help="Write the manual's page of keys.")
     ] = False,
 ) -> None:
-    """List the keys of a scenario with their defaults, limits and meanings."""
+    """List the scenario keys, with defaults, limits and meanings."""
     if section and section not in schema.sections():
         raise InputError("SECTION", not_one_of(section, filter(None, schema.sections())))
     sections = [section] if section else list(schema.sections())

@@ -8,7 +8,7 @@ import typer
 from ns3_photonic import display, folders, runner
 from ns3_photonic.commands._options import UNDELIVERED, Assignments, Force, Out
 from ns3_photonic.toml_files import parse_assignments
-from ns3_photonic.units import RATE, SIZE
+from photonic_plots.units import format_quantity
 
 
 def command(
@@ -24,10 +24,9 @@ def command(
     changes = parse_assignments(assignments or [])
     if check:
         facts = runner.check(scenario, changes)
-        print(
-            f"{scenario} is valid: {facts['hosts']:,} hosts at {RATE.round(facts['host_rate_bps'])}"
-            f", about {SIZE.round(facts['memory_bytes'])} of memory"
-        )
+        rate = format_quantity(facts["host_rate_bps"], "b/s")
+        memory = format_quantity(facts["memory_bytes"], "B")
+        print(f"{scenario} is valid: {facts['hosts']:,} hosts at {rate}, about {memory} of memory")
         return
     result = runner.run(scenario, changes, out=out, force=force, allow_incomplete=True)
     lines = display.headlines(result.summary) | {"Results": str(folders.shown(result.folder))}

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from ns3_photonic import display, folders
-from ns3_photonic.units import format_seconds
 from photonic_plots import Sweep
+from photonic_plots.units import format_quantity
 
 _MOST_POINTS_SHOWN = 40
 
@@ -19,6 +19,8 @@ def _scalars(summary: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str
     for key, value in summary.items():
         if isinstance(value, dict):
             yield from _scalars(value, f"{prefix}{key}.")
+        elif key == "jobs" and len(value) > 1:
+            yield from _scalars({str(number): job for number, job in enumerate(value)}, "jobs.")
         elif not isinstance(value, list):
             yield prefix + key, value
 
@@ -70,7 +72,7 @@ def describe_means(sweep: Sweep) -> str:
     lines: list[list[object]] = [[*sweep.varied, "completed", "completion time, 95% interval"]]
     for point in means.head(_MOST_POINTS_SHOWN).to_dict("records"):
         mean, interval = point["completion_time_s"], point["completion_time_s_ci95"]
-        time = " ± ".join(format_seconds(each) for each in (mean, interval) if each >= 0)
+        time = format_quantity(mean, "s", interval)
         values = ["" if point[key] != point[key] else point[key] for key in sweep.varied]
         lines.append([*values, f"{point['completion_time_s_n']} of {point['runs']}", time])
     hidden = len(means) - _MOST_POINTS_SHOWN
