@@ -77,10 +77,11 @@ def _checked(ns: Any, type_id: Any, name: str, value: Any) -> Any:
             return wrapped
     except TypeError as error:
         raise InputError(place, str(error)) from None
-    shown = f'"{wrapped.Get()}"' if isinstance(wrapped, ns.StringValue) else type(wrapped).__name__
+    is_text = isinstance(wrapped, ns.StringValue)
+    shown = f'"{wrapped.Get()}"' if is_text else f"this {type(wrapped).__name__}"
     detailed = checker.HasUnderlyingTypeInformation()
     expected = checker.GetUnderlyingTypeInformation() if detailed else checker.GetValueTypeName()
-    raise InputError(place, f"this {shown} is not accepted; expected {expected}")
+    raise InputError(place, f"{shown} is not accepted; expected {expected}")
 
 
 def extend(ns: Any) -> None:

@@ -81,6 +81,7 @@ def _load_photonic() -> Any:
     cppyy.include(str(Path(__file__).with_name("bindings.h")))
     ns = cppyy.gbl.ns3
     support = ns.photonic.python
+    ns.photonic.FatalError = support.FatalError
     support.TrapFatalErrors()
     atexit.register(support.ReleaseFatalErrors)
     _match_stock_loader(ns)

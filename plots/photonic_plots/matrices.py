@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 
 from photonic_plots.errors import NothingToPlotError
 from photonic_plots.results import Run
-from photonic_plots.style import COLORMAP, add_colorbar, axes, runs_with, styled
+from photonic_plots.style import COLORMAP, add_colorbar, axes, ink_on, runs_with, styled
 from photonic_plots.units import Quantity, choose
 
 _MOST_CELLS = 200
@@ -32,7 +32,7 @@ def _draw_matrix(
     cells = ends[:, 0] // block * side + ends[:, 1] // block
     matrix = np.bincount(cells, np.asarray(weights) if weights is not None else None, side * side)
     filled = np.ma.masked_equal(matrix.reshape(side, side), 0)
-    low, high = filled.min(), filled.max()
+    low, high = float(filled.min()), float(filled.max())
     edge = side * block - 0.5
     image = ax.imshow(
         filled,
@@ -107,7 +107,7 @@ def circuit_matrix(run: Run, *, time: float | None = None, ax: Axes | None = Non
     image = _draw_matrix(ax, ends, None, count, 1, run.group_noun)
     if count <= _MOST_ANNOTATED_CELLS:
         for (row, column), number in zip(*np.unique(ends, axis=0, return_counts=True), strict=True):
-            color = "white" if image.norm(number) > 0.45 else "black"
+            color = ink_on(image, number)
             size = 8 if count <= 8 else 6
             ax.text(column, row, str(number), ha="center", va="center", color=color, size=size)
     bar = add_colorbar(ax, image, Quantity("Circuits"))

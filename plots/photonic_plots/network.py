@@ -33,7 +33,7 @@ def _spread(nodes: pd.DataFrame, groups: int) -> "pd.Series[float]":
 
 def _on_circle(turns: npt.ArrayLike, radius: npt.ArrayLike) -> Points:
     angle = 2 * np.pi * np.asarray(turns)
-    return np.column_stack([np.sin(angle), np.cos(angle)]) * np.reshape(radius, (-1, 1))
+    return np.column_stack([np.sin(angle) * radius, np.cos(angle) * radius])
 
 
 def _draw_links(
@@ -87,7 +87,7 @@ def topology(run: Run, *, time: float | None = None, ax: Axes | None = None) -> 
     """The hosts, switches and links, with the optical circuits at a time or at the end."""
     runs_with(run, "nodes")
     nodes, links = run.nodes, run.links
-    levels = nodes["level"].rank(method="dense").to_numpy() - 1
+    levels = (nodes["level"].rank(method="dense") - 1).to_numpy(np.float64)
     top = levels.max()
     ring = bool((levels[links[["src", "dst"]].to_numpy(np.int64)] == top).all(axis=1).any())
     groups = int(nodes["group"].max()) + 1

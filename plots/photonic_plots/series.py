@@ -122,7 +122,7 @@ def _thin(samples: pd.DataFrame, column: str) -> pd.DataFrame:
         return samples
     slices = samples[column].groupby(pd.cut(samples["time_s"], _MOST_POINTS // 4, labels=False))
     kept = [slices.idxmin(), slices.idxmax(), slices.head(1).index, slices.tail(1).index]
-    return samples.loc[np.unique(np.concatenate(kept))]
+    return samples.loc[np.unique(np.concatenate([each.to_numpy() for each in kept]))]
 
 
 def _draw_tcp(run: Run, column: str, quantity: Quantity, most: int, ax: Axes | None) -> Figure:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
 
 import matplotlib as mpl
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.cm import ScalarMappable
@@ -122,6 +123,12 @@ def add_colorbar(ax: Axes, image: ScalarMappable, quantity: Quantity) -> Axis:
     bar = axes(ax)[0].colorbar(image, cax=ax.inset_axes((1.04, 0, 0.045, 1)))
     label_axis(bar.ax.yaxis, quantity)
     return bar.ax.yaxis
+
+
+def ink_on(image: ScalarMappable, value: float) -> str:
+    """Black or white, whichever can be read on the colour that a value has in a heat map."""
+    red, green, blue, _ = image.to_rgba(np.array([value]))[0]
+    return "black" if 0.3 * red + 0.59 * green + 0.11 * blue > 0.5 else "white"
 
 
 def add_legend(ax: Axes, title: str | None = None, handles: list[Any] | None = None) -> None:

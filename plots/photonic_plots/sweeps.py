@@ -26,6 +26,7 @@ from photonic_plots.style import (
     add_colorbar,
     add_legend,
     axes,
+    ink_on,
     label_axis,
     line_style,
     literal,
@@ -170,12 +171,14 @@ def sweep_lines(
     figure, ax = axes(ax)
     for index, (label, line) in enumerate(_series(rows.assign(place=rows[x].map(places)), by)):
         line = line.sort_values("place")
-        style = line_style(index) | {"marker": MARKERS[index % len(MARKERS)]}
+        style = line_style(index)
+        style["marker"] = MARKERS[index % len(MARKERS)]
         ax.errorbar(
             line["place"], line["mean"], line["ci"], capsize=2, elinewidth=0.8, label=label, **style
         )
         partial = line[line["partial"]]
-        ax.plot(partial["place"], partial["mean"], **style | {"linestyle": "", "mfc": "white"})
+        style.update(linestyle="", markerfacecolor="white", zorder=3)
+        ax.plot(partial["place"], partial["mean"], **style)
     # A setting at which no run has a value still gets its place on the axis.
     ax.update_datalim([(place, rows["mean"].max()) for place in places.values()])
     ax.autoscale_view()
@@ -263,7 +266,7 @@ def sweep_heatmap(
             ha="center",
             va="center",
             size=7.5 if max(grid.shape) <= 5 else 6,
-            color="white" if image.norm(row["mean"]) < 0.55 else "black",
+            color=ink_on(image, row["mean"]),
         )
     _label_categories(ax, x, columns)
     step = -(-len(lines) // 16)

@@ -1,0 +1,104 @@
+"""Tests that load ns-3 into the interpreter; test_bindings.py runs them in one of their own."""
+
+import pytest
+
+import ns3_photonic
+from ns3_photonic import InputError
+
+ns = ns3_photonic.load_ns("applications", "point-to-point")
+ns.UsePicoseconds()
+
+
+@pytest.fixture(autouse=True)
+def _fresh_simulator():
+    yield
+    ns.Simulator.Destroy()
+
+
+def attribute(owner, name):
+    value = ns.StringValue()
+    owner.GetAttribute(name, value)
+    return str(value.Get())
+
+
+def send(network, size):
+    """A stock TCP transfer from the first host to the last. Returns the receiving application."""
+    network.InstallInternet()
+    hosts = network.GetHosts()
+    last = hosts.GetN() - 1
+    address = ns.InetSocketAddress(ns.GetHostAddress(last), 5000).ConvertTo()
+    sender = ns.BulkSendHelper("ns3::TcpSocketFactory", address).Install(hosts.Get(0)).Get(0)
+    sender.SetAttribute("MaxBytes", size)
+    return ns.PacketSinkHelper("ns3::TcpSocketFactory", address).Install(hosts.Get(last)).Get(0)
+
+
+def test_our_names_are_shared_unless_ns3_has_them():
+    assert ns.BenesHelper is ns.photonic.BenesHelper
+    assert ns.BenesHelper.GetTypeId().GetGroupName() == "Photonic"
+    ns.cppyy.cppdef("namespace ns3 { struct Twin {}; namespace photonic { struct Twin {}; } }")
+    assert ns.Twin is not ns.photonic.Twin
+    assert not hasattr(ns, "WifiHelper")
+    with pytest.raises(InputError, match='did you mean "wifi"'):
+        ns3_photonic.load_ns("wify")
+
+
+def test_classes_have_the_layout_of_the_libraries():
+    assert ns.cppyy.sizeof(ns.UdpClient) == ns.UdpClient.GetTypeId().GetSize()
+
+
+def test_attributes_take_plain_values():
+    results = ns.Make(ns.Results, Tcp=True, Messages=ns.BooleanValue(False))
+    assert (attribute(results, "Tcp"), attribute(results, "Messages")) == ("true", "false")
+    device = ns.Make(ns.PointToPointNetDevice, DataRate=1e10, InterframeGap="2ns")
+    assert attribute(device, "DataRate") == "10000000000bps"
+    device.SetAttribute("InterframeGap", ns.NanoSeconds(3))
+    assert ns.Time(attribute(device, "InterframeGap")) == ns.NanoSeconds(3) > ns.NanoSeconds(2)
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        (lambda: ns.Make(ns.Results, Tpc=True), 'Results: attribute "Tpc".*did you mean "Tcp"'),
+        (lambda: ns.Make(ns.Results).SetAttribute("Tcp", "maybe"), 'Results::Tcp: "maybe"'),
+        (lambda: ns.Make(ns.Results, Tcp={}), "Results::Tcp: a dict"),
+        (lambda: ns.Make(ns.PointToPointNetDevice, Mtu=-1), 'Mtu: "-1"'),
+        (lambda: ns.Config.SetDefault("ns3::TcpSoket::SegmentSize", 1), '"ns3::TcpSocket"'),
+        (lambda: ns.Config.SetDefault("ns3::TcpSocketBase::MinRto", "3 parsecs"), "MinRto"),
+        (lambda: ns.Make(ns.PacketSink).TraceConnectWithoutContext("Rz", print), '"Rz"'),
+        (lambda: ns.Config.Connect("/NodeList/9/DeviceList/0/MacTx", print), "no object"),
+    ],
+)
+def test_a_mistake_is_named(mistake, message):
+    with pytest.raises(InputError, match=message):
+        mistake()
+
+
+def test_fatal_errors_of_stock_helpers_are_exceptions_again_and_again():
+    for name in ("DataRat", "Mut"):
+        with pytest.raises(ns.FatalError, match=name):
+            ns.PointToPointHelper().SetDeviceAttribute(name, ns.StringValue("1"))
+
+
+def test_sinks_see_every_byte_and_may_keep_their_arguments():
+    network = ns.Make(ns.BenesHelper)
+    packets, round_trips = [], []
+    send(network, 20_000).TraceConnectWithoutContext("Rx", lambda packet, _: packets.append(packet))
+    path = "/NodeList/0/$ns3::TcpL4Protocol/SocketList/0/RTT"
+    ns.Simulator.Schedule(
+        ns.NanoSeconds(1), ns.Config.Connect, path, lambda *given: round_trips.append(given)
+    )
+    ns.Simulator.Run()
+    assert sum(packet.GetSize() for packet in packets) == 20_000
+    assert {context for context, _, _ in round_trips} == {path}
+    assert round_trips[0][1].IsZero() and ns.Time(0) < round_trips[0][2] < ns.MilliSeconds(2)
+
+
+def test_events_run_in_order_can_be_cancelled_and_pass_on_exceptions():
+    seen = []
+    for delay in (2, 1):
+        ns.Simulator.Schedule(ns.Seconds(delay), lambda: seen.append(ns.Now().GetSeconds()))
+    ns.Simulator.Schedule(ns.Seconds(1.5), seen.append, "cancelled").Cancel()
+    ns.Simulator.Schedule(ns.Seconds(3), lambda: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        ns.Simulator.Run()
+    assert seen == [1, 2]
