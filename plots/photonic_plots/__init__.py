@@ -7,6 +7,7 @@ from photonic_plots.errors import NothingToPlotError, ResultsError
 from photonic_plots.results import Run, Sweep, load
 
 if TYPE_CHECKING:
+    from photonic_plots.benes import benes_fabric as benes_fabric
     from photonic_plots.distributions import link_utilization as link_utilization
     from photonic_plots.distributions import message_times as message_times
     from photonic_plots.intervals import mean_interval as mean_interval
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
     from photonic_plots.timeline import rank_timeline as rank_timeline
 
 _LAZY = {
+    "benes": ["benes_fabric"],
     "distributions": ["link_utilization", "message_times"],
     "intervals": ["mean_interval", "means"],
     "matrices": ["circuit_matrix", "traffic_matrix"],

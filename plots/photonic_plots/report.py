@@ -11,6 +11,7 @@ import tomli_w
 from matplotlib.figure import Figure
 
 from photonic_plots import sweeps
+from photonic_plots.benes import benes_fabric
 from photonic_plots.distributions import link_utilization, message_times
 from photonic_plots.errors import NothingToPlotError
 from photonic_plots.matrices import circuit_matrix, traffic_matrix
@@ -34,6 +35,7 @@ _RUN_FIGURES: dict[str, list[tuple[Callable[[Run], Figure], str]]] = {
     ],
     "Network": [
         (topology, "The network at the end of the run. Parallel links make a line heavier."),
+        (benes_fabric, "The Benes switch when the most paths are lit. Light goes left to right."),
         (link_throughput, "The sum over each layer's links, both directions together."),
         (link_utilization, _UTILIZATION),
         (circuit_matrix, "Optical circuits at the end of the run."),
