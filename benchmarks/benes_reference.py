@@ -8,9 +8,9 @@ import tempfile
 
 import pandas as pd
 from measure import ROOT, print_table
-from ns3_photonic.study import SUMMARY_ONLY
 
 from ns3_photonic import example, sweep
+from ns3_photonic.study import SUMMARY_ONLY
 
 _SEEDS = 100
 _KEYS = {

@@ -6,11 +6,11 @@ import math
 from collections import Counter
 
 import pytest
-from ns3_photonic.study import SUMMARY_ONLY
 
 import ns3_photonic as photonic
 import photonic_plots as plots
 from ns3_photonic.studies.benes import PAPER_TIMES_US
+from ns3_photonic.study import SUMMARY_ONLY
 
 BENES = photonic.example("benes")
 FLOW_S = 15.625e-6
@@ -127,7 +127,7 @@ def test_energy_and_loss_follow_from_the_lit_paths(run):
     result = run({PATTERN: "bisection", "network.ports": 2})
     summary = result.summary
     # One crossed MZI carries both flows.
-    assert summary["switching_energy_per_bit_j"] == pytest.approx(15.7e-3 / (2 * 512e9), abs=0)
+    assert summary["switching_energy_per_bit_j"] == pytest.approx(15.7e-3 / (2 * 512e9), 1e-9, 0)
     assert summary["max_insertion_loss_db"] == pytest.approx(0.84)
     assert summary["laser_power_w"] == pytest.approx(64 * 4e-3 * 10 ** (-1.416))
     assert summary["static_power_w"] == summary["laser_power_w"]

@@ -10,10 +10,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from ns3_photonic.study import SUMMARY_ONLY, Options
-
 import photonic_plots as plots
 from ns3_photonic import SweepSpec, example
+from ns3_photonic.study import SUMMARY_ONLY, Options
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -21,6 +21,7 @@ NS_OBJECT_ENSURE_REGISTERED(BenesChannel);
 namespace
 {
 
+constexpr int64_t AUTOMATIC_STREAM = -1;
 constexpr uint64_t MIN_WAVELENGTH_RATE = 1'000'000;
 constexpr uint64_t MAX_WAVELENGTH_RATE = 1'000'000'000'000;
 
@@ -212,6 +213,11 @@ BenesChannel::Attach(Ptr<BenesNetDevice> device)
         m_core = std::make_unique<Core>(*this);
         m_circuits.resize(m_ports);
         m_bursts.resize(m_ports);
+        if (!m_hasStreams)
+        {
+            m_arbiter->SetStream(AUTOMATIC_STREAM);
+            m_routing->SetStream(AUTOMATIC_STREAM);
+        }
     }
     if (m_devices.size() == m_circuits.size())
     {
@@ -237,6 +243,7 @@ BenesChannel::SetUplinks(const std::vector<uint32_t>& ports)
 int64_t
 BenesChannel::AssignStreams(int64_t stream)
 {
+    m_hasStreams = true;
     m_arbiter->SetStream(stream);
     m_routing->SetStream(stream + 1);
     return 2;

@@ -148,6 +148,7 @@ class BenesChannel : public Channel, public Carrier
     std::vector<Burst> m_bursts;                            ///< By input.
     Ticks m_roundInstant{NEVER};                            ///< The instant of the planned round.
     EventId m_roundEvent;                                   ///< The planned round.
+    bool m_hasStreams{false};                               ///< Whether AssignStreams has run.
     LoadCallback m_load;                                    ///< Who hears of the load.
     TracedCallback<const BenesPath&, Time, Time> m_pathLit; ///< A trace source.
 };
