@@ -109,6 +109,8 @@ class BenesChannel : public Channel, public Carrier
 
     void DoDispose() override;
 
+    /// @return the rate of a port
+    double GetBytesPerTick() const;
     /// @return the bytes of a slot that tuning leaves; below 1 if there are none
     int64_t GetSlotBytes() const;
     /// Queue a flow, and see that it gets its turn.
