@@ -48,7 +48,7 @@ BenesHelper::GetChannel() const
 Topology::Shape
 BenesHelper::GetShape() const
 {
-    m_channel->Check();
+    m_channel->Validate();
     const uint32_t ports = m_channel->GetPorts();
     const uint64_t bytesPerPair = 64 + ports / 2 * sizeof(BenesPath);
     return {ports,

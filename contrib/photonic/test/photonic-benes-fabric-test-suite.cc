@@ -118,7 +118,8 @@ LivePathsNeverMeet(Case& test)
             std::vector<BenesGrant> live;
             for (auto grant : DrawPermutation(fabric.GetPorts(), random))
             {
-                if ((grant.path = routing->Choose(fabric, grant.input, grant.output)))
+                grant.path = routing->Choose(fabric, grant.input, grant.output);
+                if (grant.path)
                 {
                     fabric.SetLit(*grant.path, true);
                     live.push_back(grant);

@@ -102,7 +102,7 @@ BenesChannel::DoDispose()
 }
 
 void
-BenesChannel::Check() const
+BenesChannel::Validate() const
 {
     BenesFabric::CheckPorts(m_ports);
     if (const auto rate = m_wavelengthRate.GetBitRate();
@@ -143,7 +143,7 @@ BenesChannel::Attach(Ptr<BenesNetDevice> device)
 {
     if (!m_core)
     {
-        Check();
+        Validate();
         m_core = std::make_unique<Core>(*this);
         m_circuits.resize(m_ports);
         m_bursts.resize(m_ports);

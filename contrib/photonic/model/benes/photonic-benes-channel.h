@@ -48,7 +48,7 @@ class BenesChannel : public Channel, public Carrier
     ~BenesChannel() override;
 
     /// Check the attributes against each other. @throws InputError
-    void Check() const;
+    void Validate() const;
 
     /// Plug a device into the next port, and make it that number's host. @throws InputError
     void Attach(Ptr<BenesNetDevice> device);

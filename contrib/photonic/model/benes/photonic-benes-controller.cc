@@ -74,7 +74,7 @@ BenesChannel::Carry(const Transfer& transfer)
 {
     NS_ASSERT(transfer.source < m_devices.size() && transfer.destination < m_devices.size());
     if (static_cast<double>(transfer.bytes) / m_core->bytesPerTick >
-        static_cast<double>(NEVER / 2 - NowTicks()))
+        static_cast<double>(NEVER - NowTicks()) / 2)
     {
         m_listener->NotifyFailure("a message of " + std::to_string(transfer.bytes) +
                                   " bytes would outlast the simulator's clock");
