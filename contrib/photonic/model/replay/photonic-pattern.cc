@@ -78,6 +78,18 @@ Script::Collective(CollectiveKind kind, uint64_t bytes, uint32_t communicator, u
     operation.communicator = communicator;
 }
 
+void
+Script::StartCollective(CollectiveKind kind, uint64_t bytes)
+{
+    Collective(kind, bytes);
+    auto& operation = m_operations.back();
+    if (m_lastCollective != 0)
+    {
+        operation.after = {m_lastCollective};
+    }
+    operation.request = m_lastCollective = ++m_lastRequest;
+}
+
 /// Has a pattern write a rank's steps as they are needed.
 class PatternProgram : public Program
 {

@@ -44,6 +44,8 @@ class Script
                     uint64_t bytes,
                     uint32_t communicator = 0,
                     uint32_t root = 0);
+    /// Queue a collective of all ranks behind the previous one, and go on. WaitAll covers it.
+    void StartCollective(CollectiveKind kind, uint64_t bytes);
 
   private:
     friend class PatternProgram;
@@ -54,6 +56,7 @@ class Script
     std::vector<Operation> m_operations; ///< Of the present step.
     uint64_t m_lastRequest{0};           ///< The newest request.
     uint64_t m_lastWaited{0};            ///< The newest request that WaitAll has covered.
+    uint64_t m_lastCollective{0};        ///< The request of the newest StartCollective.
     uint64_t m_pausedUntil{0};           ///< In picoseconds after the job's start.
 };
 

@@ -1,0 +1,311 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "photonic-ideal-network.h"
+#include "photonic-test-case.h"
+
+#include <bit>
+#include <numeric>
+
+namespace ns3::photonic
+{
+
+namespace
+{
+
+using enum CollectiveKind;
+
+/// Every size from 1 to 17 divides it.
+constexpr uint64_t BYTES = 12'252'240;
+
+struct Traffic
+{
+    uint64_t messages{0};
+    uint64_t bytes{0};
+};
+
+/// The size of a member's block in the v-variants, of which some are empty.
+uint64_t
+Block(uint32_t member, uint32_t other = 0)
+{
+    return (member + 2 * other + 1) % 4 * 1000;
+}
+
+bool
+IsUneven(CollectiveKind kind)
+{
+    return kind == GATHERV || kind == SCATTERV || kind == ALLGATHERV || kind == ALLTOALLV;
+}
+
+/// A member's operation, with no more in it than MPI tells that member.
+Operation
+MakeOperation(CollectiveKind kind, uint32_t size, uint32_t self, uint32_t root)
+{
+    auto operation = op::Collective(kind, IsUneven(kind) ? 0 : BYTES, root);
+    operation.bytes += kind == GATHERV ? Block(self) : 0;
+    for (uint32_t member = 0; member < size; ++member)
+    {
+        if (kind == ALLGATHERV || (kind == SCATTERV && self == root))
+        {
+            operation.counts.push_back(Block(member));
+        }
+        if (kind == ALLTOALLV)
+        {
+            operation.counts.push_back(Block(self, member));
+            operation.receiveCounts.push_back(Block(member, self));
+        }
+    }
+    return operation;
+}
+
+Traffic
+GetClosedForm(CollectiveKind kind, const std::string& name, uint64_t n, uint32_t root)
+{
+    const uint64_t p = std::bit_floor(n);
+    const uint64_t r = n - p;
+    const uint64_t log = std::countr_zero(p);
+    const uint64_t rounds = r > 0 ? log + 1 : log;
+    uint64_t ones = 0; // In the binary forms of 0 to n - 1.
+    uint64_t blocks = 0;
+    Traffic exchanged;
+    for (uint32_t i = 0; i < n; ++i)
+    {
+        ones += std::popcount(i);
+        blocks += kind == ALLGATHER ? BYTES : Block(i);
+        for (uint32_t j = 0; j < n; ++j)
+        {
+            exchanged.messages += i != j && Block(i, j) > 0 ? 1 : 0;
+            exchanged.bytes += i != j ? Block(i, j) : 0;
+        }
+    }
+    const auto whole = [](uint64_t messages) { return Traffic{messages, messages * BYTES}; };
+    const auto allPairs = n * (n - 1);
+    const auto folded = p * log + 2 * r;
+    const bool isLinear = name == "linear";
+    switch (kind)
+    {
+    case BARRIER:
+        return {name == "bruck" ? n * rounds : name == "binomial" ? 2 * (n - 1) : folded, 0};
+    case BROADCAST:
+        return name == "scatter-allgather"
+                   ? Traffic{n - 1 + allPairs, (ones + allPairs) * BYTES / n}
+                   : whole(n - 1);
+    case REDUCE: {
+        // A place's blocks go up the tree once for each 1 in its number; r places have two blocks.
+        uint64_t gathered = p * log / 2;
+        for (uint32_t place = 0; place < r; ++place)
+        {
+            gathered += std::popcount(place);
+        }
+        return name == "rabenseifner"
+                   ? Traffic{p * log + n - 1, (n - 1) * BYTES + gathered * BYTES / n}
+                   : whole(n - 1);
+    }
+    case ALLREDUCE:
+        if (name == "ring" || name == "rabenseifner")
+        {
+            return {name == "ring" ? 2 * allPairs : folded + p * log, 2 * (n - 1) * BYTES};
+        }
+        return whole(name == "binomial" ? 2 * (n - 1) : folded);
+    case SCAN:
+        return whole(isLinear ? n - 1 : n * rounds - (1U << rounds) + 1);
+    case GATHER:
+    case SCATTER:
+        return {n - 1, (isLinear ? n - 1 : ones) * BYTES};
+    case GATHERV:
+    case SCATTERV:
+        return {n - 1, blocks - Block(root)};
+    case ALLGATHER:
+    case ALLGATHERV:
+        return {name == "ring"    ? allPairs
+                : name == "bruck" ? n * rounds
+                                  : folded,
+                (n - 1) * blocks};
+    case ALLTOALL:
+        return name == "bruck" ? Traffic{n * rounds, n * ones * BYTES} : whole(allPairs);
+    case ALLTOALLV:
+        return exchanged;
+    case REDUCE_SCATTER:
+        return name == "recursive-halving" ? Traffic{folded, (allPairs + r) * BYTES}
+                                           : whole(allPairs);
+    }
+    return {};
+}
+
+/// Calls a check for every collective, algorithm and size.
+void
+ForEach(const std::function<void(CollectiveKind, const std::string&, uint32_t)>& check)
+{
+    for (size_t index = 0; index < COLLECTIVE_KINDS; ++index)
+    {
+        const auto kind = static_cast<CollectiveKind>(index);
+        for (const auto& name : ListAlgorithms(kind))
+        {
+            for (uint32_t size = 1; size <= 17; ++size)
+            {
+                check(kind, name, size);
+            }
+        }
+    }
+}
+
+std::string
+Describe(CollectiveKind kind, const std::string& name, uint32_t size, const Traffic& traffic)
+{
+    return InputError(GetCollectiveName(kind),
+                      name,
+                      " of ",
+                      size,
+                      ": ",
+                      traffic.messages,
+                      " messages, ",
+                      traffic.bytes,
+                      " bytes")
+        .what();
+}
+
+/// With every send a rendezvous, a run completes only if the members' rounds fit each other.
+void
+MatchesClosedForms(Case& test)
+{
+    ForEach([&](CollectiveKind kind, const std::string& name, uint32_t size) {
+        const auto root = size * 2 / 3;
+        // The members are the job's ranks backwards, but for rank 0.
+        std::vector<uint32_t> members(size);
+        std::iota(members.rbegin(), members.rend(), 1);
+        std::vector<std::vector<Operation>> programs(size + 1);
+        for (uint32_t self = 0; self < size; ++self)
+        {
+            auto& operation =
+                programs[members[self]].emplace_back(MakeOperation(kind, size, self, root));
+            operation.communicator = 1;
+            operation.peer = members[root];
+        }
+        IdealBench bench(size + 1);
+        const auto key = GetCollectiveName(kind) + std::string("_algorithm");
+        bench.AddPrograms(programs, {{key, name}, {"eager_limit", "0"}})
+            ->communicators.push_back(members);
+        EXPECT(bench.Run() >= 0);
+        const Traffic seen{static_cast<uint64_t>(bench.Get("messages_delivered")),
+                           static_cast<uint64_t>(bench.Get("bytes_delivered"))};
+        EXPECT_EQ(Describe(kind, name, size, seen),
+                  Describe(kind, name, size, GetClosedForm(kind, name, size, root)));
+        std::erase_if(bench.transport->carried, [&](const auto& pair) {
+            return pair.second == 0 && !bench.topology->demand.contains(pair.first);
+        });
+        EXPECT(bench.transport->carried == bench.topology->demand);
+    });
+}
+
+/// @return for each member, a bit for each member that it has heard from, directly or not
+std::vector<uint32_t>
+Spread(CollectiveKind kind, const std::string& name, uint32_t size, uint32_t root)
+{
+    std::deque<CollectiveCall> calls;
+    std::vector<RoundPlan> plans(size);
+    std::vector<Round> rounds(size);
+    std::vector<uint32_t> heard;
+    std::map<std::pair<uint32_t, uint32_t>, std::deque<uint32_t>> sent;
+    for (uint32_t self = 0; self < size; ++self)
+    {
+        calls.push_back(MakeCall(MakeOperation(kind, size, self, root), size, self, root));
+        GetStandardAlgorithm(name).plan(calls.back(), plans[self]);
+        heard.push_back(1U << self);
+    }
+    for (uint32_t turn = 0; turn < 4 * size * size; ++turn)
+    {
+        const auto self = turn % size;
+        auto& round = rounds[self];
+        if (round.receives.empty() && plans[self].Next(round))
+        {
+            for (const auto& send : round.sends)
+            {
+                sent[{self, send.member}].push_back(heard[self]);
+            }
+        }
+        std::erase_if(round.receives, [&](uint32_t source) {
+            auto& queue = sent[{source, self}];
+            if (queue.empty())
+            {
+                return false;
+            }
+            heard[self] |= queue.front();
+            queue.pop_front();
+            return true;
+        });
+    }
+    return heard;
+}
+
+void
+ReachesEveryone(Case& test)
+{
+    ForEach([&](CollectiveKind kind, const std::string& name, uint32_t size) {
+        for (const auto root : {0U, size / 2, size - 1})
+        {
+            const auto heard = Spread(kind, name, size, root);
+            for (uint32_t self = 0; self < size && kind != ALLTOALLV; ++self)
+            {
+                uint32_t needed = (1U << (kind == SCAN ? self : size)) - 1;
+                if (kind == BROADCAST || kind == SCATTER || kind == SCATTERV)
+                {
+                    needed = 1U << root;
+                }
+                else if (IsRooted(kind) && self != root)
+                {
+                    needed = 0;
+                }
+                EXPECT_EQ(heard[self] & needed, needed);
+            }
+        }
+    });
+}
+
+void
+ChoosesBySize(Case& test)
+{
+    const auto messages = [](uint64_t bytes, const Settings& settings) {
+        IdealBench bench(8);
+        bench.AddPrograms({8, {op::Collective(ALLREDUCE, bytes)}}, settings);
+        bench.Run();
+        return bench.Get("messages_delivered");
+    };
+    EXPECT_EQ(messages(2048, {}), 24);
+    EXPECT_EQ(messages(2049, {}), 48);
+    EXPECT_EQ(messages(2048, {{"size_scale", "2"}}), 48);
+    EXPECT_INPUT_ERROR(messages(1, {{"allreduce_algorithm", "bruck"}}), "allreduce_algorithm");
+
+    ForEach([&](CollectiveKind kind, const std::string&, uint32_t size) {
+        for (const uint64_t bytes : {0, 300, 3000, 30'000, 3'000'000})
+        {
+            const auto& chosen = GetStandardAlgorithm(ChooseAlgorithm({kind, size, 0, 0, bytes}));
+            EXPECT(std::ranges::count(chosen.kinds, kind) == 1);
+        }
+    });
+}
+
+void
+TakesTheTextbookTime(Case& test)
+{
+    const auto time = [](const Settings& settings) {
+        IdealBench bench(8);
+        bench.Add(settings);
+        return bench.Run();
+    };
+    // A pattern keeps recursive doubling at any size.
+    EXPECT_EQ(time({{"pattern", "collective"}}), 3 * (1'000'000 + 1000));
+    EXPECT_EQ(time({{"pattern", "collective"}, {"allreduce_algorithm", "ring"}}),
+              14 * (125'000 + 1000));
+    EXPECT_EQ(time({{"pattern", "collective"}, {"allreduce_algorithm", "rabenseifner"}}),
+              2 * (875'000 + 3000));
+    EXPECT_EQ(time({{"pattern", "collective"}, {"collective", "barrier"}}), 3000);
+}
+
+const Suite g_collective("photonic-collective",
+                         {{"counts and bytes match closed forms", MatchesClosedForms},
+                          {"data reaches whoever needs it", ReachesEveryone},
+                          {"the size chooses the algorithm", ChoosesBySize},
+                          {"times match closed forms", TakesTheTextbookTime}});
+
+} // namespace
+
+} // namespace ns3::photonic
