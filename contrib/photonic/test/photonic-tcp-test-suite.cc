@@ -228,6 +228,19 @@ ShrinksTheWindowWhenIdle(Case& test)
     }
 }
 
+void
+SendsThroughEndlessMarks(Case& test)
+{
+    Bench bench(Attributes{{"CongestionControl", "dctcp"}});
+    bench.wires->SetMeddler([](EthernetFrame& frame) {
+        MarkCongestion(frame);
+        return Time(0);
+    });
+    // Two segments go in each round trip: two delays, their own time and the acknowledgement's.
+    EXPECT_NEAR(bench.Transfer(1'000'000), 1e6 / 2920 * (4e-6 + (2 * 1538 + 84) * 0.8e-9), 0.3e-3);
+    EXPECT_EQ(bench.tcp->GetTimeouts(), 0);
+}
+
 /// Random transfers among four hosts, on wires that lose, reorder and mark frames.
 void
 RunOnBadWires(Case& test, uint32_t seed)
@@ -494,6 +507,7 @@ const Suite g_tcp("photonic-tcp",
                    {"an abort is reported", ReportsAnAbort},
                    {"jitter breaks phase lock", JitterBreaksPhaseLock},
                    {"the window shrinks when idle", ShrinksTheWindowWhenIdle},
+                   {"DCTCP sends through endless marks", SendsThroughEndlessMarks},
                    {"bad wires deliver every transfer once", DeliversOnceOnBadWires},
                    {"ECN works beyond 4 GiB", HearsMarksAcrossTheWrap},
                    {"a one-way outage keeps the back-off", KeepsItsBackOffInAOneWayOutage},

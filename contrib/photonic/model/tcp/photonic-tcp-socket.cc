@@ -203,20 +203,34 @@ ProfiledTcpSocket::ReceivedAck(Ptr<Packet> packet, const TcpHeader& header)
     m_isHoldingBack = true;
     TcpSocketBase::ReceivedAck(packet, header);
     m_isHoldingBack = false;
-
-    // NewReno and DCTCP raise a window that the buffers keep them from using, until it overflows.
-    const uint32_t usable = 2 * std::min(m_rWnd.Get(), m_txBuffer->MaxBufferSize());
-    if (m_tcb->m_cWnd > usable)
-    {
-        m_tcb->m_cWnd = std::max(usable, m_tcb->m_initialCWnd * m_tcb->m_segmentSize);
-        m_tcb->m_cWndInfl = m_tcb->m_cWnd;
-    }
+    BoundWindow();
     SendWhatFits();
 
     if (m_context->samples && packet->GetSize() == 0 && m_lastSend != 0 &&
         (Now().GetTimeStep() >= m_nextSample || m_tcb->m_congState != stateBefore))
     {
         Sample();
+    }
+}
+
+void
+ProfiledTcpSocket::BoundWindow()
+{
+    // NewReno and DCTCP raise a window that the buffers keep them from using, until it overflows.
+    const uint32_t mss = m_tcb->m_segmentSize;
+    const uint32_t most = std::max(2 * std::min(m_rWnd.Get(), m_txBuffer->MaxBufferSize()),
+                                   m_tcb->m_initialCWnd * mss);
+    // ns-3's DCTCP lacks the floor of two segments. Below one it would never send again.
+    const bool isReducing = m_tcb->m_congState == TcpSocketState::CA_CWR;
+    const uint32_t least = isReducing ? 2 * mss : (UnAckDataCount() == 0 ? mss : 0);
+    if (m_tcb->m_cWnd > most || m_tcb->m_cWnd < least)
+    {
+        m_tcb->m_cWnd = std::max(std::min(m_tcb->m_cWnd.Get(), most), least);
+        m_tcb->m_cWndInfl = m_tcb->m_cWnd;
+    }
+    if (m_tcb->m_ssThresh < 2 * mss)
+    {
+        m_tcb->m_ssThresh = 2 * mss;
     }
 }
 

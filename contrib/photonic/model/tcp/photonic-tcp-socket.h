@@ -107,6 +107,8 @@ class ProfiledTcpSocket : public TcpSocketBase
     Time DrawJitter(const Time& timeout);
     /// Do what SendPendingData does, without its search for lost segments when none is lost.
     void SendWhatFits();
+    /// Keep the congestion window where the connection can work with it.
+    void BoundWindow();
     /// Shrink the window as RFC 2861 does, if nothing has been sent for a timeout or more.
     void RestartIfIdle();
     /// Tell the stall observer that new data has been acknowledged.
