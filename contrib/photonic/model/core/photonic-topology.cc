@@ -174,6 +174,12 @@ Topology::GetLinks()
     return m_links;
 }
 
+const LinkRecorder&
+Topology::GetLinks() const
+{
+    return m_links;
+}
+
 void
 Topology::Report(Time duration)
 {

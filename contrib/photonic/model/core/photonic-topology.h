@@ -111,6 +111,8 @@ class Topology : public Object
     virtual DropCounts GetDrops() const;
     /// @return the map of the network and its load
     LinkRecorder& GetLinks();
+    /// @copydoc GetLinks
+    const LinkRecorder& GetLinks() const;
     /// @return what the network drew in a run of this length
     virtual PowerUse GetPowerUse(Time duration) const = 0;
 

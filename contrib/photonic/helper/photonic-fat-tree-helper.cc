@@ -1,0 +1,284 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "photonic-fat-tree-helper.h"
+
+#include "ns3/double.h"
+#include "ns3/photonic-components.h"
+
+#include <set>
+
+namespace ns3::photonic
+{
+
+PHOTONIC_REGISTER(
+    FatTreeHelper,
+    "fat-tree",
+    "A three-level fat tree with OCSs on the ToR uplinks (Michelogiannakis et al. 2019).",
+    EthernetPort::GetTypeId(),
+    PacketSwitch::GetTypeId(),
+    MicroringOptics::GetTypeId());
+
+TypeId
+FatTreeHelper::GetTypeId()
+{
+    static TypeId tid =
+        TypeId("ns3::photonic::FatTreeHelper")
+            .SetParent<PacketFabricHelper>()
+            .SetGroupName("Photonic")
+            .AddConstructor<FatTreeHelper>()
+            .AddAttribute("Pods",
+                          "The number of pods.",
+                          UintegerValue(4),
+                          MakeUintegerAccessor(&FatTreeHelper::m_pods),
+                          MakeUintegerChecker<uint32_t>(1, 1024))
+            .AddAttribute("TorsPerPod",
+                          "The top-of-rack switches in each pod.",
+                          UintegerValue(2),
+                          MakeUintegerAccessor(&FatTreeHelper::m_torsPerPod),
+                          MakeUintegerChecker<uint32_t>(1, 1024))
+            .AddAttribute("HostsPerTor",
+                          "The hosts on each ToR.",
+                          UintegerValue(2),
+                          MakeUintegerAccessor(&FatTreeHelper::m_hostsPerTor),
+                          MakeUintegerChecker<uint32_t>(1, 16384))
+            .AddAttribute("AggsPerPod",
+                          "The aggregation switches in each pod, and so the uplinks of each ToR.",
+                          UintegerValue(2),
+                          MakeUintegerAccessor(&FatTreeHelper::m_aggsPerPod),
+                          MakeUintegerChecker<uint32_t>(1, 1024))
+            .AddAttribute("Taper",
+                          "ToR-aggregation links for each aggregation-core link. Whole core "
+                          "switches are removed, down to one.",
+                          DoubleValue(1),
+                          MakeDoubleAccessor(&FatTreeHelper::m_taper),
+                          MakeDoubleChecker<double>(1, 1 << 20))
+            .AddAttribute("OcsRadix",
+                          "The ports of an OCS. Below the pod count, circuits stay within groups "
+                          "of this many consecutive pods. From twice the pod count, an OCS takes "
+                          "several uplinks of each pod.",
+                          UintegerValue(16),
+                          MakeUintegerAccessor(&FatTreeHelper::m_ocsRadix),
+                          MakeUintegerChecker<uint32_t>(1, 1024));
+    return tid;
+}
+
+uint32_t
+FatTreeHelper::GetCoreCount() const
+{
+    return m_pods == 1 ? 0 : std::max(std::lround(m_torsPerPod * m_aggsPerPod / m_taper), 1L);
+}
+
+Topology::Shape
+FatTreeHelper::GetShape() const
+{
+    Shape shape{};
+    shape.hosts = CountHosts("network.pods x tors_per_pod x hosts_per_tor",
+                             {m_pods, m_torsPerPod, m_hostsPerTor});
+    shape.hostsPerRack = m_hostsPerTor;
+    shape.hostsPerPod = m_torsPerPod * m_hostsPerTor;
+    // Each ToR has routes to every pod, and the controller a few tables of that size.
+    shape.memory = uint64_t{m_pods} * m_torsPerPod * m_pods * (2 * m_aggsPerPod + 40);
+    const double linksPerPod = shape.hostsPerPod + m_torsPerPod * m_aggsPerPod + GetCoreCount();
+    return CompleteShape(shape, 2 * m_pods * linksPerPod, 6);
+}
+
+SteeringProblem
+FatTreeHelper::DescribeOcs() const
+{
+    SteeringProblem problem;
+    problem.pods = m_pods;
+    if (GetController()->Steers())
+    {
+        problem.switches =
+            LayOutUplinks(m_pods, m_ocsRadix, m_torsPerPod * m_aggsPerPod, m_aggsPerPod);
+    }
+    for (const auto& layout : problem.switches)
+    {
+        problem.current.push_back(layout.GetShifted(0));
+    }
+    return problem;
+}
+
+uint32_t
+FatTreeHelper::GetTorNode(uint32_t tor) const
+{
+    return GetWiring().hosts + tor;
+}
+
+uint32_t
+FatTreeHelper::GetAggNode(uint32_t pod, uint32_t agg) const
+{
+    return GetTorNode(m_pods * m_torsPerPod) + pod * m_aggsPerPod + agg;
+}
+
+Demand
+FatTreeHelper::Wire()
+{
+    const uint32_t tors = m_pods * m_torsPerPod;
+    for (uint32_t tor = 0; tor < tors; ++tor)
+    {
+        AddSwitch("tor", 1, tor / m_torsPerPod);
+    }
+    for (uint32_t agg = 0; agg < m_pods * m_aggsPerPod; ++agg)
+    {
+        AddSwitch("agg", 2, agg / m_aggsPerPod);
+    }
+    for (uint32_t host = 0; host < GetWiring().hosts; ++host)
+    {
+        Connect(host, GetTorNode(host / m_hostsPerTor), {"host-tor", 0}, {"tor-host", 5});
+    }
+    WireUplinks();
+    for (uint32_t core = 0; core < GetCoreCount(); ++core)
+    {
+        const uint32_t node = AddSwitch("core", 3, -1);
+        for (uint32_t pod = 0; pod < m_pods; ++pod)
+        {
+            Connect(GetAggNode(pod, core % m_aggsPerPod), node, {"agg-core", 2}, {"core-agg", 3});
+        }
+    }
+    const double taper = static_cast<double>(m_torsPerPod * m_aggsPerPod) / GetCoreCount();
+    if (m_pods > 1 && std::abs(taper / m_taper - 1) > 1e-3)
+    {
+        GetResults()->Warn("network.taper is " + FormatNumber(std::round(taper * 100) / 100) +
+                           " rather than " + FormatNumber(m_taper) +
+                           ", since core switches come whole");
+    }
+
+    for (uint32_t tor = 0; tor < tors; ++tor)
+    {
+        RouteTor(tor);
+    }
+    RouteUpperLevels();
+    return {m_pods, m_torsPerPod, m_hostsPerTor};
+}
+
+void
+FatTreeHelper::WireUplinks()
+{
+    constexpr Layer up{"tor-agg", 1};
+    const auto switches = DescribeOcs().switches;
+    std::vector<std::vector<OcsLayer::Ends>> uplinksOfPod(m_pods);
+    for (uint32_t tor = 0; tor < m_pods * m_torsPerPod; ++tor)
+    {
+        for (uint32_t agg = 0; agg < m_aggsPerPod; ++agg)
+        {
+            const uint32_t lower = AddPort(GetTorNode(tor));
+            const uint32_t upper = AddPort(GetAggNode(tor / m_torsPerPod, agg));
+            if (switches.empty())
+            {
+                Join(lower, upper, up);
+            }
+            Join(upper, lower, {"agg-tor", 4});
+            uplinksOfPod[tor / m_torsPerPod].push_back(
+                {lower, upper, agg < GetCoreCount() ? tor : OcsLayer::NO_SITE});
+        }
+    }
+    IntList wired(m_pods);
+    for (const auto& layout : switches)
+    {
+        std::vector<OcsLayer::Ends> ends;
+        for (const auto pod : layout.GetShifted(0))
+        {
+            ends.push_back(uplinksOfPod[pod][wired[pod]++]);
+        }
+        AddOcs(layout, ends, up);
+    }
+}
+
+void
+FatTreeHelper::RouteTor(uint32_t tor)
+{
+    const auto& wiring = GetWiring();
+    auto& table = GetSwitch(GetTorNode(tor)).GetRouteTable();
+    table.Clear();
+    for (uint32_t host = 0; host < m_hostsPerTor; ++host)
+    {
+        table.Add(tor * m_hostsPerTor + host, 1, {static_cast<uint16_t>(host)});
+    }
+    const uint32_t hostsPerPod = m_torsPerPod * m_hostsPerTor;
+    const uint32_t cores = GetCoreCount();
+    for (uint32_t pod = 0; pod < m_pods; ++pod)
+    {
+        std::vector<uint16_t> direct;
+        std::vector<uint16_t> viaCore;
+        for (uint32_t agg = 0; agg < m_aggsPerPod; ++agg)
+        {
+            const uint32_t port = wiring.portsOfNode[GetTorNode(tor)][m_hostsPerTor + agg];
+            const bool isDirect =
+                wiring.ports[wiring.ports[port].peer].node == GetAggNode(pod, agg);
+            if (IsInService(port) && (isDirect || agg < cores))
+            {
+                (isDirect ? direct : viaCore).push_back(m_hostsPerTor + agg);
+            }
+        }
+        if (!direct.empty() && !GetRule().TakesDetours())
+        {
+            viaCore.clear();
+        }
+        table.Add(pod * hostsPerPod, hostsPerPod, direct, viaCore);
+    }
+}
+
+void
+FatTreeHelper::RouteUpperLevels()
+{
+    const uint32_t hostsPerPod = m_torsPerPod * m_hostsPerTor;
+    for (uint32_t number = 0; number < m_pods * m_aggsPerPod; ++number)
+    {
+        auto& agg = GetSwitch(GetAggNode(0, number));
+        const uint32_t firstHost = number / m_aggsPerPod * hostsPerPod;
+        std::vector<uint16_t> up;
+        for (uint32_t port = 0; port < agg.GetPortCount(); ++port)
+        {
+            if (port < m_torsPerPod)
+            {
+                agg.GetRouteTable().Add(firstHost + port * m_hostsPerTor,
+                                        m_hostsPerTor,
+                                        {static_cast<uint16_t>(port)});
+            }
+            else
+            {
+                up.push_back(port);
+            }
+        }
+        agg.GetRouteTable().Add(0, GetWiring().hosts, up);
+    }
+    for (uint32_t core = 0; core < GetCoreCount(); ++core)
+    {
+        for (uint32_t pod = 0; pod < m_pods; ++pod)
+        {
+            GetSwitch(GetAggNode(m_pods, core))
+                .GetRouteTable()
+                .Add(pod * hostsPerPod, hostsPerPod, {static_cast<uint16_t>(pod)});
+        }
+    }
+}
+
+void
+FatTreeHelper::UpdateRoutes(const IntList& senders)
+{
+    std::set<uint32_t> nodes;
+    for (const auto port : senders)
+    {
+        nodes.insert(GetWiring().ports[port].node);
+    }
+    for (const auto node : nodes)
+    {
+        RouteTor(node - GetTorNode(0));
+        GetSwitch(node).NotifyRoutesChanged();
+    }
+}
+
+void
+FatTreeHelper::ReportFabric(Results& results, Time duration)
+{
+    PacketFabricHelper::ReportFabric(results, duration);
+    const auto& links = GetLinks();
+    auto& summary = results.GetSummary();
+    summary["core_bytes"] = links.GetLayerBytes("agg-core");
+    summary["core_switches"] = GetCoreCount();
+    summary["upper_to_lower_utilization"] =
+        links.GetUtilization("agg-core", duration) / links.GetUtilization("tor-agg", duration);
+}
+
+} // namespace ns3::photonic

@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "photonic-max-weight-policy.h"
+
+#include "photonic-assignment.h"
+
+#include "ns3/double.h"
+#include "ns3/photonic-components.h"
+
+namespace ns3::photonic
+{
+
+PHOTONIC_REGISTER(MaxWeightPolicy,
+                  "max-weight",
+                  "Algorithm 1 of Michelogiannakis et al. 2019, on the demand between pods.");
+PHOTONIC_REGISTER(PerTorPolicy,
+                  "per-tor",
+                  "Algorithm 1 with one demand matrix for each ToR index. On a dragonfly, whose "
+                  "routers share their group's links, it equals max-weight.");
+
+TypeId
+MaxWeightPolicy::GetTypeId()
+{
+    static TypeId tid =
+        TypeId("ns3::photonic::MaxWeightPolicy")
+            .SetParent<SteeringPolicy>()
+            .SetGroupName("Photonic")
+            .AddConstructor<MaxWeightPolicy>()
+            .AddAttribute("Threshold",
+                          "Under traffic, keep the circuits unless the new ones raise the sum of "
+                          "demand times H(links) by more than this share; 0.1 is 10%.",
+                          DoubleValue(0),
+                          MakeDoubleAccessor(&MaxWeightPolicy::m_threshold),
+                          MakeDoubleChecker<double>(0, 1e6));
+    return tid;
+}
+
+bool
+MaxWeightPolicy::SplitsByTor() const
+{
+    return false;
+}
+
+Circuits
+MaxWeightPolicy::Solve(const SteeringProblem& problem)
+{
+    auto circuits = Match(problem);
+    if (!problem.isLive)
+    {
+        return circuits;
+    }
+    constexpr double roundingError = 1e-9;
+    const double needed = Score(problem, problem.current) * (1 + m_threshold + roundingError);
+    return Score(problem, circuits) > needed ? circuits : problem.current;
+}
+
+Circuits
+MaxWeightPolicy::Match(const SteeringProblem& problem) const
+{
+    const bool splits = SplitsByTor();
+    std::vector<PodMatrix> links(splits ? problem.demandByTor.size() : 1, problem.CountLinks({}));
+    auto circuits = problem.current;
+    for (size_t ocs = 0; ocs < circuits.size(); ++ocs)
+    {
+        const auto& layout = problem.switches[ocs];
+        const uint32_t size = layout.pods.size();
+        const uint32_t first = layout.pods[0];
+        const uint32_t slots = layout.GetSlots();
+        PodMatrix weights(size, std::vector<double>(size));
+        for (uint32_t slot = 0; slot < slots; ++slot)
+        {
+            const auto& demand = splits ? problem.demandByTor[layout.tors[slot]] : problem.demand;
+            auto& counts = links[splits ? layout.tors[slot] : 0];
+            IntList current(size);
+            for (uint32_t from = 0; from < size; ++from)
+            {
+                current[from] = circuits[ocs][from * slots + slot] - first;
+                // The paper does not update the weights within an OCS.
+                for (uint32_t to = 0; (splits || slot == 0) && to < size; ++to)
+                {
+                    weights[from][to] =
+                        demand[first + from][first + to] / (counts[first + from][first + to] + 1);
+                }
+            }
+            const auto matching = FindHeaviestMatching(weights, current);
+            for (uint32_t from = 0; from < size; ++from)
+            {
+                circuits[ocs][from * slots + slot] = first + matching[from];
+                ++counts[first + from][first + matching[from]];
+            }
+        }
+    }
+    return circuits;
+}
+
+double
+MaxWeightPolicy::Score(const SteeringProblem& problem, const Circuits& circuits) const
+{
+    const bool splits = SplitsByTor();
+    std::vector<PodMatrix> links(splits ? problem.demandByTor.size() : 1, problem.CountLinks({}));
+    double score = 0;
+    for (uint32_t from = 0; from < problem.pods; ++from)
+    {
+        for (uint32_t to = 0; to < problem.pods; ++to)
+        {
+            for (uint32_t link = 1; link <= links[0][from][to]; ++link)
+            {
+                score += problem.demand[from][to] / link;
+            }
+        }
+    }
+    for (size_t ocs = 0; ocs < circuits.size(); ++ocs)
+    {
+        const auto& layout = problem.switches[ocs];
+        for (uint32_t port = 0; port < circuits[ocs].size(); ++port)
+        {
+            const uint32_t tor = splits ? layout.tors[port % layout.GetSlots()] : 0;
+            const auto& demand = splits ? problem.demandByTor[tor] : problem.demand;
+            const uint32_t from = layout.GetPodOf(port);
+            const uint32_t to = circuits[ocs][port];
+            score += demand[from][to] / ++links[tor][from][to];
+        }
+    }
+    return score;
+}
+
+TypeId
+PerTorPolicy::GetTypeId()
+{
+    static TypeId tid = TypeId("ns3::photonic::PerTorPolicy")
+                            .SetParent<MaxWeightPolicy>()
+                            .SetGroupName("Photonic")
+                            .AddConstructor<PerTorPolicy>();
+    return tid;
+}
+
+bool
+PerTorPolicy::SplitsByTor() const
+{
+    return true;
+}
+
+} // namespace ns3::photonic

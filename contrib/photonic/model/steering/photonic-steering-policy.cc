@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "photonic-steering-policy.h"
+
+#include "ns3/photonic-components.h"
+
+namespace ns3::photonic
+{
+
+NS_OBJECT_ENSURE_REGISTERED(SteeringPolicy);
+NS_OBJECT_ENSURE_REGISTERED(FunctionPolicy);
+PHOTONIC_REGISTER(NoPolicy,
+                  "none",
+                  "No steering: a fat tree has no OCSs, and a dragonfly's stay as they start.");
+
+TypeId
+SteeringPolicy::GetTypeId()
+{
+    static TypeId tid =
+        TypeId("ns3::photonic::SteeringPolicy").SetParent<Object>().SetGroupName("Photonic");
+    return tid;
+}
+
+void
+SteeringPolicy::Check(const SteeringProblem&) const
+{
+}
+
+bool
+SteeringPolicy::UsesDemand() const
+{
+    return true;
+}
+
+TypeId
+NoPolicy::GetTypeId()
+{
+    static TypeId tid = TypeId("ns3::photonic::NoPolicy")
+                            .SetParent<SteeringPolicy>()
+                            .SetGroupName("Photonic")
+                            .AddConstructor<NoPolicy>();
+    return tid;
+}
+
+Circuits
+NoPolicy::Solve(const SteeringProblem& problem)
+{
+    return problem.current;
+}
+
+bool
+NoPolicy::UsesDemand() const
+{
+    return false;
+}
+
+TypeId
+FunctionPolicy::GetTypeId()
+{
+    static TypeId tid = TypeId("ns3::photonic::FunctionPolicy")
+                            .SetParent<SteeringPolicy>()
+                            .SetGroupName("Photonic");
+    return tid;
+}
+
+FunctionPolicy::FunctionPolicy(std::function<Circuits(const SteeringProblem&)> solve)
+    : m_solve(std::move(solve))
+{
+}
+
+Circuits
+FunctionPolicy::Solve(const SteeringProblem& problem)
+{
+    return m_solve(problem);
+}
+
+} // namespace ns3::photonic
