@@ -29,6 +29,7 @@ clean:
 	rm -rf .venv build build-*
 
 .venv/installed: pyproject.toml
+	@$(PYTHON) waf-config/preflight.py
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet "scikit-build-core~=1.2" "cmake~=4.4" "ninja~=1.13"
 	$(BIN)/pip install --quiet "ns3==3.44.post0"

@@ -2,6 +2,7 @@
 
 #include "photonic-packet-fabric-helper.h"
 
+#include "ns3/object-factory.h"
 #include "ns3/photonic-components.h"
 #include "ns3/photonic-input-error.h"
 
