@@ -17,7 +17,13 @@ from photonic_plots.style import MARKERS, PALETTE, add_legend, axes, literal, ru
 _MOST_VECTOR_MARKS = 1500
 _MOST_NAMED_GROUPS = 24
 _GROUP_GAP = 0.18
-_KINDS = {"tor": "ToR", "agg": "aggregation", "awgr": "AWGR", "ocs": "OCS", "mzi": "MZI"}
+_KINDS = {
+    "tor": "ToR",
+    "agg": "aggregation",
+    "awgr": "AWGR",
+    "buffered-awgr": "buffered AWGR",
+    "benes": "Benes switch",
+}
 
 Points = npt.NDArray[np.float64]
 
@@ -37,7 +43,12 @@ def _on_circle(turns: npt.ArrayLike, radius: npt.ArrayLike) -> Points:
 
 
 def _draw_links(
-    ax: Axes, links: pd.DataFrame, points: Points, levels: Points, ring: bool, **style: Any
+    ax: Axes,
+    links: pd.DataFrame,
+    points: Points,
+    levels: npt.NDArray[np.intp],
+    ring: bool,
+    **style: Any,
 ) -> None:
     """Draw a curve for each pair of nodes that has links, heavier for parallel ones."""
     ends = links[["src", "dst"]].to_numpy(np.int64)
@@ -67,6 +78,29 @@ def _draw_links(
     ax.add_collection(curves, autolim=False)
 
 
+def _census(kinds: "pd.Series[str]") -> list[str]:
+    counts = kinds.astype(str).value_counts(sort=False)
+    return [f"{n:,} × {literal(_KINDS.get(str(kind), kind))}" for kind, n in counts.items()]
+
+
+def _draw_nodes(ax: Axes, nodes: pd.DataFrame, points: Points, room: float) -> list[Line2D]:
+    """Mark the nodes, so small that a level fits in `room` points. Returns a legend's entries."""
+    crowds = nodes.groupby("level")["node"].transform("size")
+    entries = []
+    for index, (kind, rows) in enumerate(nodes.groupby("kind", sort=False)):
+        style: dict[str, Any] = {
+            "marker": MARKERS[index % len(MARKERS)],
+            "color": PALETTE[2] if "buffered" in str(kind) else "#333333",
+            "linestyle": "",
+            "markeredgewidth": 0,
+        }
+        size = np.clip(room / crowds[rows.index].max(), 1.3, 4 if kind == "host" else 7)
+        many = len(rows) > _MOST_VECTOR_MARKS
+        ax.plot(*points[rows.index].T, markersize=size, rasterized=many, zorder=5, **style)
+        entries.append(Line2D([], [], label=_census(rows["kind"])[0], **style))
+    return entries
+
+
 def _link_classes(run: Run, time: float | None) -> list[tuple[str, pd.DataFrame, str, float]]:
     """The kinds of link in the drawing: label, rows, colour and width."""
     circuits = run.circuits_at(time)
@@ -87,7 +121,7 @@ def topology(run: Run, *, time: float | None = None, ax: Axes | None = None) -> 
     """The hosts, switches and links, with the optical circuits at a time or at the end."""
     runs_with(run, "nodes")
     nodes, links = run.nodes, run.links
-    levels = (nodes["level"].rank(method="dense") - 1).to_numpy(np.float64)
+    levels = np.unique(nodes["level"], return_inverse=True)[1]
     top = levels.max()
     ring = bool((levels[links[["src", "dst"]].to_numpy(np.int64)] == top).all(axis=1).any())
     groups = int(nodes["group"].max()) + 1
@@ -102,25 +136,11 @@ def topology(run: Run, *, time: float | None = None, ax: Axes | None = None) -> 
             _draw_links(ax, layer, points, levels, ring, color=color, width=width, zorder=order)
         handles.append(Line2D([], [], color=color, label=label))
 
-    row_names = {}
-    for index, (kind, rows) in enumerate(nodes.groupby("kind", sort=False)):
-        name = f"{len(rows):,} × {literal(_KINDS.get(str(kind), kind))}"
-        style: dict[str, Any] = {"marker": MARKERS[index % len(MARKERS)], "color": "#333333"}
-        crowd = np.bincount(levels[rows.index].astype(int)).max()
-        size = np.clip((480 if ring else 220) / crowd, 1.0, 4 if kind == "host" else 7)
-        ax.plot(
-            *points[rows.index].T,
-            linestyle="",
-            markersize=size,
-            markeredgewidth=0,
-            rasterized=len(rows) > _MOST_VECTOR_MARKS,
-            zorder=5,
-            **style,
-        )
-        if ring:
-            handles.append(Line2D([], [], linestyle="", label=name, **style))
-        else:
-            row_names[levels[rows.index].mean()] = name
+    markers = _draw_nodes(ax, nodes, points, 480 if ring else 220)
+    if ring or nodes.groupby("level")["kind"].nunique().max() > 1:
+        handles += markers
+    elif len(handles) == 1 and run.circuits_at(time).empty:
+        handles = []
 
     named = np.arange(0, groups if groups > 1 else 0, -(-max(groups, 1) // _MOST_NAMED_GROUPS))
     ax.grid(False)
@@ -135,7 +155,8 @@ def topology(run: Run, *, time: float | None = None, ax: Axes | None = None) -> 
         ax.set_xlabel(f"Numbers are {run.group_noun}s" if len(named) else "")
     else:
         ax.set(xlim=(-0.01, 1.01), ylim=(-0.12, top + 0.15))
-        ax.set_yticks(list(row_names), list(row_names.values()))
+        rows_of = nodes.groupby("level")["kind"]
+        ax.set_yticks(range(top + 1), ["\n".join(_census(kinds)) for _, kinds in rows_of])
         ax.set_xticks((named + 0.5) / max(groups, 1), map(str, named))
         ax.set_xlabel(run.group_noun.capitalize() if len(named) else "")
     add_legend(ax, handles=handles)

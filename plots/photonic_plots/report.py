@@ -23,7 +23,7 @@ from photonic_plots.style import PALETTE
 from photonic_plots.timeline import rank_timeline
 from photonic_plots.units import describe
 
-_GOODPUT = "Payload delivered, over all hosts."
+_GOODPUT = "Payload over all hosts, counted when the transport hands it over."
 _MESSAGE_TIMES = "From a message's start to its delivery."
 _UTILIZATION = "Each link's share of its capacity, over the whole run."
 _RUN_FIGURES: dict[str, list[tuple[Callable[[Run], Figure], str]]] = {
@@ -36,7 +36,7 @@ _RUN_FIGURES: dict[str, list[tuple[Callable[[Run], Figure], str]]] = {
     "Network": [
         (topology, "The network at the end of the run. Parallel links make a line heavier."),
         (benes_fabric, "The Benes switch when the most paths are lit. Light goes left to right."),
-        (link_throughput, "The sum over each layer's links, both directions together."),
+        (link_throughput, "The sum over each layer's links."),
         (link_utilization, _UTILIZATION),
         (circuit_matrix, "Optical circuits at the end of the run."),
     ],

@@ -1,8 +1,10 @@
 """Figures of a run over time, with its outages shaded."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
+import numpy.typing as npt
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
@@ -24,6 +26,7 @@ from photonic_plots.units import Quantity, choose
 
 _MOST_OUTLINED_OUTAGES = 60
 _MOST_POINTS = 4000
+_FEWEST_BINS = 30
 
 
 def _shade_outages(ax: Axes, runs: Iterable[Run], end: float) -> None:
@@ -56,6 +59,12 @@ def _finish(ax: Axes, runs: Iterable[Run], quantity: Quantity, title: str | None
     add_legend(ax, title)
 
 
+def _is_comb(carried: npt.NDArray[Any]) -> bool:
+    """Whether the bins are finer than the lumps in which bytes arrive, which inflates the peaks."""
+    starts_and_stops = np.count_nonzero(np.diff(carried > 0))
+    return len(carried) > _FEWEST_BINS and starts_and_stops > len(carried) / 5
+
+
 def _draw_rate(ax: Axes, run: Run, bins: pd.DataFrame, label: str, index: int, most: int) -> None:
     """Draw bytes per bin as a rate. A bin without a row carried nothing."""
     if bins.empty:
@@ -63,7 +72,8 @@ def _draw_rate(ax: Axes, run: Run, bins: pd.DataFrame, label: str, index: int, m
     width = float(bins["width_s"].iloc[0])
     numbers = np.rint(bins["time_s"].to_numpy() / width).astype(int)
     merged = numbers.max() // most + 1
-    carried = np.bincount(numbers // merged, weights=bins["bytes"])
+    while _is_comb(carried := np.bincount(numbers // merged, weights=bins["bytes"])):
+        merged *= 2
     edges = np.arange(len(carried) + 1) * width * merged
     # The run ends within its last bin. A sliver of a bin says little, so it joins the one before.
     end = run.summary.get("end_time_s") or edges[-1]

@@ -15,7 +15,7 @@ from photonic_plots.units import Quantity
 _COLUMNS = 1200
 _MOST_ROWS = 512
 _MOST_NAMED_JOBS = 12
-_COLORS = {"compute": PALETTE[0], "wait": PALETTE[4]}
+_COLORS = {"compute": PALETTE[0], "wait": PALETTE[4], "idle": "#dddddd"}
 
 Floats = npt.NDArray[np.float64]
 
