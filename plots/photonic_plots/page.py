@@ -94,7 +94,7 @@ def _table(frame: pd.DataFrame) -> dict[str, Any]:
             for name, column in zip(names, frame.columns, strict=True)
         ],
         "numeric": [
-            all(re.match(r"[-+−–\d]|yes$|no$|$", row[index]) for row in rows)
+            all(re.match(r"[-+−]?\d[^_]{,32}$|(–|yes|no|)$", row[index]) for row in rows)
             for index in range(len(names))
         ],
         "rows": rows,

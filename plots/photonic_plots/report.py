@@ -229,15 +229,16 @@ def sweep_sections(sweep: Sweep, metrics: Sequence[str] | None = None) -> list[S
                 "time, so its means leave them out; their other figures cover a part of the work."
             )
         )
-    if metrics:
-        result += [
-            "Means over the seeds. Whiskers and ± give 95% confidence intervals (Student's t).",
-            sweeps.means_table(sweep, metrics, by=sweep.varied),
-        ]
+    means = [sweeps.means_table(sweep, metrics, by=sweep.varied)] if metrics else []
+    if means:
+        result.append(
+            "Means over the seeds. Whiskers and ± give 95% confidence intervals (Student's t)."
+        )
+        result += [plot for metric in metrics for plot in _sweep_plots(sweep, metric)]
     reasons = failed[[c for c in (*sweep.varied, "seed", "run", "status", "reason") if c in table]]
     return [
         Section("Result", *result),
-        Section("Figures", *(plot for metric in metrics for plot in _sweep_plots(sweep, metric))),
+        Section("Means", *means),
         Section("Runs that did not complete", *([reasons] if len(failed) else [])),
         Section("Configuration", *_scenario_code(sweep.scenario)),
     ]

@@ -72,8 +72,10 @@ def _draw_rate(ax: Axes, run: Run, bins: pd.DataFrame, label: str, index: int, m
     width = float(bins["width_s"].iloc[0])
     numbers = np.rint(bins["time_s"].to_numpy() / width).astype(int)
     merged = numbers.max() // most + 1
-    while _is_comb(carried := np.bincount(numbers // merged, weights=bins["bytes"])):
-        merged *= 2
+    if _is_comb(np.bincount(numbers // merged, weights=bins["bytes"])):
+        # With reconfigurations the gaps may well be outages, which are what the figure is for.
+        merged = numbers.max() // _FEWEST_BINS + 1 if run.reconfigurations.empty else merged
+    carried = np.bincount(numbers // merged, weights=bins["bytes"])
     edges = np.arange(len(carried) + 1) * width * merged
     # The run ends within its last bin. A sliver of a bin says little, so it joins the one before.
     end = run.summary.get("end_time_s") or edges[-1]

@@ -281,7 +281,7 @@ def sweep_heatmap(
 def means_table(
     data: Data, metrics: str | Sequence[str] = _TIME, *, by: Keys = None, where: Where = None
 ) -> pd.DataFrame:
-    """A table for people: a row for each value of `by`, with cells such as "12.5 ± 0.31 ms"."""
+    """A table for people: a row for each value of `by`, with cells such as "12.50 ± 0.31 ms"."""
     table, by = _select(data, [], by, where)
     metrics = [metrics] if isinstance(metrics, str) else list(metrics)
     rows = means(table, by, metrics)

@@ -83,14 +83,21 @@ def format_number(value: float, digits: int = 4) -> str:
 
 
 def format_quantity(value: float | None, unit: str = "", interval: float = math.nan) -> str:
-    """A text such as "12.5 ms" or "12.5 ± 0.31 ms"; a dash for no value."""
+    """A text such as "12.5 ms" or "12.50 ± 0.31 ms"; a dash for no value."""
     if value is None or math.isnan(value):
         return "–"
     factor, symbol = scale(value, unit)
-    text = format_number(value / factor)
-    if not math.isnan(interval):
-        rounding_noise = interval < abs(value) * 1e-12
-        text += f" ± {0 if rounding_noise else format_number(interval / factor, 2)}"
+    value, interval = value / factor, interval / factor
+    if math.isnan(interval):
+        text = format_number(value)
+    elif interval <= abs(value) * 1e-12:
+        text = f"{format_number(value)} ± 0"
+    else:
+        # Two digits of the interval, and no digit of the mean beyond them.
+        places = max(1 - math.floor(math.log10(interval)), 0)
+        fits = places <= 6
+        text = f"{value:,.{places}f} ± {interval:,.{places}f}"
+        text = text if fits else f"{format_number(value)} ± {format_number(interval, 2)}"
     return f"{text}{symbol}" if symbol in ("", "%") else f"{text} {symbol}"
 
 

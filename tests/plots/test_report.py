@@ -29,7 +29,7 @@ def test_an_incomplete_run_says_so_and_users_text_stays_text(write_run):
 def test_a_sweeps_report_lists_failures_and_saves_figures(sweep_folder):
     page = plots.write_report(sweep_folder, formats=["svg"]).read_text()
     assert "1 of 18 runs did not complete" in page and "&lt;b&gt;stuck" in page
-    assert "22 ± 2.5 s" in page
+    assert "22.0 ± 2.5 s" in page
     assert [path.name for path in (sweep_folder / "figures").iterdir()] == ["completion_time_s.svg"]
 
 
