@@ -51,6 +51,8 @@ class Options:
     """The user's traces, to replay in place of the study's own."""
     folder: Path
     """The study's results folder, which is also the place for inputs that it generates."""
+    seeds: int | None = None
+    """The number of seeds that the user asked for, if any."""
 
     @property
     def named_traces(self) -> dict[str, Path]:
@@ -115,6 +117,7 @@ def reproduce(
     *,
     quick: bool = False,
     traces: Iterable[StrPath] = (),
+    seeds: int | None = None,
     out: StrPath | None = None,
     jobs: int | None = None,
     scheduler: str | Client | None = None,
@@ -123,7 +126,8 @@ def reproduce(
     """Runs one study or all, and writes one report, with the tables and figures beside it.
 
     With the `out` of an earlier call, only the missing runs are done. `traces` take the place of
-    the bundled trace in the studies that replay one. The other arguments are those of `sweep`.
+    the bundled trace in the studies that replay one, and `seeds` that of a study's own number
+    of seeds. The other arguments are those of `sweep`.
     """
     from ns3_photonic import study_output
     from photonic_plots import Code, Section, write_page
@@ -140,7 +144,7 @@ def reproduce(
         _claim(folder)
         options = {
             study: Options(
-                quick, paths if study.takes_traces else (), folder.absolute() / study.name
+                quick, paths if study.takes_traces else (), folder.absolute() / study.name, seeds
             )
             for study in chosen
         }
@@ -184,4 +188,5 @@ def _prepare(
 
 def _command(study: Study, options: Options) -> str:
     words = ["photonic", "reproduce", study.name, *["--quick"] * options.quick]
+    words += ["--seeds", str(options.seeds)] if options.seeds else []
     return shlex.join([*words, *(f"--trace={trace}" for trace in options.traces)])

@@ -24,6 +24,10 @@ def command(
             help="Replay your own trace, in the studies that take one. May be repeated.",
         ),
     ] = None,
+    seeds: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help="Seeds for each point, in place of the study's own."),
+    ] = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
 ) -> None:
@@ -32,7 +36,7 @@ def command(
     With --quick or --out and no STUDY, it runs all. Called again with the same DIR, it does only
     the runs that are missing.
     """
-    if not (study or quick or out or traces):
+    if not (study or quick or out or traces or seeds):
         rows = [
             [each.name, each.title + (" (takes --trace)" if each.takes_traces else "")]
             for each in find_studies()
@@ -41,7 +45,13 @@ def command(
         display.note("\nRun one with `photonic reproduce STUDY`, or `photonic reproduce all`.")
         return
     made = reproduce(
-        study or ALL, quick=quick, traces=traces or (), out=out, jobs=jobs, scheduler=scheduler
+        study or ALL,
+        quick=quick,
+        traces=traces or (),
+        seeds=seeds,
+        out=out,
+        jobs=jobs,
+        scheduler=scheduler,
     )
     print(f"{made.text}\n\nReport: {made.report}")
     if made.failed_runs:

@@ -43,7 +43,7 @@ def sweeps(options: Options) -> dict[str, SweepSpec]:
             example("testbed-fat-tree"),
             {_TAPER: [1, 2, 4]},
             points=_POINTS,
-            seeds=2 if options.quick else 20,
+            seeds=options.seeds or (2 if options.quick else 20),
             fixed=SUMMARY_ONLY | fixed,
         )
         for name, fixed in (workloads or {"toroidal-32": {}}).items()
