@@ -211,7 +211,7 @@ Experiment::Check()
         RefuseMemory("network", estimate({}, 1), available);
     }
     const auto watch = [&](const JobSurvey& job, double share) {
-        if (estimate(job, 1) > available)
+        if (estimate(job, 1) > available || estimate(job, share) > 2 * available)
         {
             RefuseMemory("workload", estimate(job, share), available);
         }

@@ -104,6 +104,9 @@ class Surveyor
         {
             m_survey.offeredLoad =
                 m_networkBytes / (m_survey.seconds * m_bytesPerSecond * m_survey.hosts);
+            // What the hosts cannot send in time piles up.
+            const double backlog = 1 - 1 / std::max(*m_survey.offeredLoad, 1.0);
+            m_survey.memory += backlog * m_survey.messages * BYTES_PER_PENDING_OPERATION;
         }
         return std::move(m_survey);
     }
@@ -111,14 +114,14 @@ class Surveyor
   private:
     void ReadRank(uint32_t rank)
     {
-        const auto program = m_job.Open(rank);
+        m_program = m_job.Open(rank);
         uint64_t lastRequest = 0;
         uint64_t clock = 0;
         double busy = m_job.GetStart().GetSeconds();
         m_pending = 0;
         m_mostPending = 0;
         m_survey.memory += BYTES_PER_RANK;
-        for (uint64_t count = 1; program->Next(m_operation); ++count)
+        for (uint64_t count = 1; m_program->Next(m_operation); ++count)
         {
             const auto& operation = m_operation;
             if (const auto* fault = FindFault(m_job, rank, operation, lastRequest))
@@ -169,8 +172,8 @@ class Surveyor
                 AddMessage(rank,
                            m_job.GetCommunicators().GetRank(m_operation.communicator, member),
                            bytes);
-                CountWork();
             }
+            CountWork();
         }
     }
 
@@ -220,27 +223,32 @@ class Surveyor
         }
     }
 
+    /// Once reading has taken a while, what is read stands for the rest, so as to refuse early.
     void CountWork()
     {
         if (++m_work % (1 << 16) != 0)
         {
             return;
         }
-        const double share =
-            static_cast<double>(m_ranksRead + 1) / static_cast<double>(m_hosts.size());
-        // Once reading has taken a while, the ranks so far are taken to stand for the rest.
-        const double work = static_cast<double>(m_work) / (m_work > (1 << 24) ? share : 1);
-        if (work > MAX_OPERATIONS && (m_work > MAX_OPERATIONS || m_ranksRead >= 16))
+        const auto shareOfRank = m_program->GetShareRead();
+        const bool isSample = m_work > (1 << 22) && (shareOfRank || m_ranksRead >= 16);
+        const auto share = [&](double ofRank) {
+            return isSample ? (static_cast<double>(m_ranksRead) + ofRank) /
+                                  static_cast<double>(m_hosts.size())
+                            : 1;
+        };
+        const double work = static_cast<double>(m_work) / share(shareOfRank.value_or(1));
+        if (work > MAX_OPERATIONS)
         {
             throw InputError("workload",
                              "has about ",
                              work,
-                             " operations and messages; the limit is ",
+                             " operations and rounds of collectives; the limit is ",
                              MAX_OPERATIONS);
         }
         if (m_watcher)
         {
-            m_watcher(m_survey, share);
+            m_watcher(m_survey, share(1));
         }
     }
 
@@ -260,6 +268,7 @@ class Surveyor
     JobSurvey m_survey;
     std::vector<double> m_bytesTo; ///< From the present host; negative where nothing goes.
     std::vector<uint32_t> m_peers; ///< Where something goes.
+    std::unique_ptr<Program> m_program;
     Operation m_operation;
     Round m_round;
     size_t m_ranksRead{0};

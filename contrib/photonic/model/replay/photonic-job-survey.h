@@ -22,7 +22,8 @@ struct JobSurvey
     std::vector<HostDemand> demand; ///< If asked for: the bytes between different hosts.
 };
 
-/// Is shown the survey as it grows, with the share of the ranks read so far. It may throw.
+/// Is shown the survey as it grows, with the share of the job that it stands for, which is 1 until
+/// enough is read to tell. It may throw.
 using SurveyWatcher = std::function<void(const JobSurvey&, double)>;
 
 /**

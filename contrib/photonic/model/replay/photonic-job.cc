@@ -91,6 +91,11 @@ class ScaledProgram : public Program
         return true;
     }
 
+    std::optional<double> GetShareRead() const override
+    {
+        return m_inner->GetShareRead();
+    }
+
   private:
     static void ScaleTime(uint64_t& picoseconds, double scale, const char* key)
     {

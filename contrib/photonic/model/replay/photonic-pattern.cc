@@ -117,6 +117,13 @@ class PatternProgram : public Program
         return true;
     }
 
+    std::optional<double> GetShareRead() const override
+    {
+        const auto steps = static_cast<double>(std::max<uint64_t>(m_steps, 1));
+        return (m_script.iteration + static_cast<double>(m_script.step) / steps) /
+               m_pattern->m_iterations;
+    }
+
   private:
     void WriteStep()
     {

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -109,6 +110,12 @@ class Program
     virtual ~Program() = default;
     /// Overwrite the operation with the next one. @return false at the end @throws InputError
     virtual bool Next(Operation& operation) = 0;
+
+    /// @return the share of the program that has been read, if the ranks are alike and it is known
+    virtual std::optional<double> GetShareRead() const
+    {
+        return std::nullopt;
+    }
 };
 
 /// Where a rank was when its trace was recorded. Numbers count from 0 over the whole trace.
