@@ -4,10 +4,12 @@
 //
 //     photonic-sim --describe
 //     photonic-sim [--out DIR] [--check] [--progress] < SETTINGS
+//     photonic-sim --serve < REQUESTS
 //
 // The settings are key=value lines: the top level first, and then under [section] lines, of which
 // [workload] repeats for each job. Values are written as attributes read them.
 
+#include "fork-server.h"
 #include "pool-allocator.h"
 
 #include "ns3/photonic-experiment.h"
@@ -249,9 +251,15 @@ main(int argc, char** argv)
     DieWithParent();
     UsePicoseconds();
     UseFastScheduler();
+    std::vector<std::string> arguments(argv + 1, argv + argc);
+    if (arguments.size() == 1 && arguments[0] == "--serve")
+    {
+        arguments = ForkForEachRequest();
+        DieWithParent();
+    }
     try
     {
-        Run(ReadOptions({argv + 1, argv + argc}));
+        Run(ReadOptions(arguments));
     }
     catch (const InputError& error)
     {
