@@ -55,6 +55,10 @@ class EventQueue
             m_due.first = block->next;
             Release(block);
         }
+        else
+        {
+            __builtin_prefetch(block->events[m_taken].impl);
+        }
         return event;
     }
 
@@ -141,7 +145,15 @@ class EventQueue
             m_due.first = m_due.last = Detach(index);
             return;
         }
-        Drain(index, [this](const Event& event) { Place(event); });
+        // In a narrow or small bucket the events' turn is near, so fetch them into the cache.
+        const bool isNear = index < 2 * DIGITS || !bucket.first->next;
+        Drain(index, [this, isNear](const Event& event) {
+            if (isNear)
+            {
+                __builtin_prefetch(event.impl);
+            }
+            Place(event);
+        });
     }
 
     /// Mark a bucket as empty. @return its first block

@@ -9,7 +9,6 @@
 #include "ns3/ipv4-route.h"
 #include "ns3/ipv4-routing-helper.h"
 #include "ns3/ipv4-static-routing.h"
-#include "ns3/traffic-control-layer.h"
 
 namespace ns3::photonic
 {
@@ -110,7 +109,8 @@ InstallHostStack(Ptr<EthernetDevice> device)
 {
     const auto node = device->GetNode();
     // The helper adds no TCP of its own to a node that has one.
-    node->AggregateObject(CreateObject<HostTcp>());
+    const auto tcp = CreateObject<HostTcp>();
+    node->AggregateObject(tcp);
     InternetStackHelper stack;
     stack.SetIpv6StackInstall(false);
     stack.SetRoutingHelper(HostRoutingHelper());
@@ -123,16 +123,7 @@ InstallHostStack(Ptr<EthernetDevice> device)
     ipv4->SetUp(interface);
     StaticCast<HostRouting>(ipv4->GetRoutingProtocol())
         ->SetHostInterface(PeekPointer(device), interface, address);
-
-    // On the way up the traffic-control layer only passes packets on, to IPv4 and to the unused
-    // ARP.
-    const auto relay =
-        MakeCallback(&TrafficControlLayer::Receive, node->GetObject<TrafficControlLayer>());
-    node->UnregisterProtocolHandler(relay);
-    node->UnregisterProtocolHandler(relay);
-    node->RegisterProtocolHandler(MakeCallback(&Ipv4L3Protocol::Receive, PeekPointer(ipv4)),
-                                  Ipv4L3Protocol::PROT_NUMBER,
-                                  device);
+    tcp->Serve(device);
 }
 
 } // namespace ns3::photonic

@@ -3,9 +3,11 @@
 #include "photonic-host-tcp.h"
 
 #include "ns3/ipv4-interface.h"
+#include "ns3/ipv4-l3-protocol.h"
 #include "ns3/packet.h"
 #include "ns3/tcp-header.h"
 #include "ns3/tcp-socket-factory.h"
+#include "ns3/traffic-control-layer.h"
 
 #include <array>
 
@@ -26,6 +28,13 @@ class HostSocketFactory : public TcpSocketFactory
         return GetObject<HostTcp>()->CreateApplicationSocket();
     }
 };
+
+/// @return the key of a segment from a peer, given the start of its TCP header
+uint64_t
+ReadKey(Ipv4Address peer, const uint8_t* ports)
+{
+    return HostTcp::GetKey(peer, ports[0] << 8 | ports[1], ports[2] << 8 | ports[3]);
+}
 
 } // namespace
 
@@ -57,6 +66,7 @@ HostTcp::DoDispose()
 {
     m_host = nullptr;
     m_prototype = nullptr;
+    m_recent = {};
     m_connected.clear();
     TcpL4Protocol::DoDispose();
 }
@@ -88,6 +98,7 @@ HostTcp::GetNode() const
 void
 HostTcp::Register(uint64_t key, ProfiledTcpSocket* socket)
 {
+    m_recent = {};
     m_connected[key] = socket;
 }
 
@@ -97,8 +108,72 @@ HostTcp::Unregister(uint64_t key, const ProfiledTcpSocket* socket)
     const auto found = m_connected.find(key);
     if (found != m_connected.end() && found->second == socket)
     {
+        m_recent = {};
         m_connected.erase(found);
     }
+}
+
+ProfiledTcpSocket*
+HostTcp::Find(uint64_t key)
+{
+    for (const auto& [recentKey, socket] : m_recent)
+    {
+        if (recentKey == key)
+        {
+            return socket;
+        }
+    }
+    const auto found = m_connected.find(key);
+    if (found == m_connected.end())
+    {
+        return nullptr;
+    }
+    m_recent = {*found, m_recent[0]};
+    return found->second;
+}
+
+void
+HostTcp::Serve(Ptr<NetDevice> device)
+{
+    m_ipv4 = PeekPointer(GetObject<Ipv4L3Protocol>());
+    const auto control = GetObject<TrafficControlLayer>();
+    m_onTheWay = {PeekPointer(m_ipv4->GetInterface(m_ipv4->GetInterfaceForDevice(device))),
+                  PeekPointer(m_ipv4->GetRoutingProtocol()),
+                  PeekPointer(control),
+                  this};
+
+    // On the way up the traffic-control layer only passes packets on, to IPv4 and to the unused
+    // ARP.
+    const auto relay = MakeCallback(&TrafficControlLayer::Receive, control);
+    m_host->UnregisterProtocolHandler(relay);
+    m_host->UnregisterProtocolHandler(relay);
+
+    // In a large network a host's objects have left the cache since its last packet. Asking for
+    // them all at once is much quicker than missing them one after another.
+    const auto receive = [this](Ptr<NetDevice> from,
+                                Ptr<const Packet> packet,
+                                uint16_t protocol,
+                                const Address& source,
+                                const Address& destination,
+                                NetDevice::PacketType type) {
+        Prefetch(m_ipv4);
+        for (const auto* object : m_onTheWay)
+        {
+            Prefetch(object, 128);
+        }
+        std::array<uint8_t, 24> bytes{};
+        packet->CopyData(bytes.data(), bytes.size());
+        const auto* const socket = Find(ReadKey(Ipv4Address::Deserialize(&bytes[12]), &bytes[20]));
+        if (socket)
+        {
+            Prefetch(socket);
+            socket->PrefetchParts();
+        }
+        m_ipv4->Receive(from, packet, protocol, source, destination, type);
+    };
+    m_host->RegisterProtocolHandler(Node::ProtocolHandler(receive),
+                                    Ipv4L3Protocol::PROT_NUMBER,
+                                    device);
 }
 
 IpL4Protocol::RxStatus
@@ -107,10 +182,8 @@ HostTcp::Receive(Ptr<Packet> segment, const Ipv4Header& header, Ptr<Ipv4Interfac
     // The ports lead the TCP header, and the flags are its fourteenth byte.
     std::array<uint8_t, 14> bytes{};
     segment->CopyData(bytes.data(), bytes.size());
-    const auto found = m_connected.find(
-        GetKey(header.GetSource(), bytes[0] << 8 | bytes[1], bytes[2] << 8 | bytes[3]));
-    if (found != m_connected.end() &&
-        found->second->Take(segment, header, (bytes[13] & TcpHeader::SYN) != 0, interface))
+    auto* const socket = Find(ReadKey(header.GetSource(), bytes.data()));
+    if (socket && socket->Take(segment, header, (bytes[13] & TcpHeader::SYN) != 0, interface))
     {
         return RX_OK;
     }

@@ -7,7 +7,13 @@
 
 #include "ns3/tcp-l4-protocol.h"
 
+#include <array>
 #include <unordered_map>
+
+namespace ns3
+{
+class Ipv4L3Protocol;
+}
 
 namespace ns3::photonic
 {
@@ -41,6 +47,9 @@ class HostTcp : public TcpL4Protocol
     /// Undo Register, unless another socket has taken the key since.
     void Unregister(uint64_t key, const ProfiledTcpSocket* socket);
 
+    /// Take a device's IPv4 packets from the node, and pass them to ns-3's IPv4 with a warm cache.
+    void Serve(Ptr<NetDevice> device);
+
     using TcpL4Protocol::Receive;
     RxStatus Receive(Ptr<Packet> segment,
                      const Ipv4Header& header,
@@ -51,8 +60,17 @@ class HostTcp : public TcpL4Protocol
     void DoDispose() override;
 
   private:
-    Ptr<Node> m_host;                                             ///< The node.
-    Ptr<const ProfiledTcpSocket> m_prototype;                     ///< The profile, or null.
+    /// A connected socket and its key.
+    using Entry = std::pair<uint64_t, ProfiledTcpSocket*>;
+
+    /// @return the socket that has a key, or null
+    ProfiledTcpSocket* Find(uint64_t key);
+
+    std::array<Entry, 2> m_recent{};          ///< Those last found, newest first.
+    Ipv4L3Protocol* m_ipv4{nullptr};          ///< The host's IPv4.
+    std::array<const void*, 4> m_onTheWay{};  ///< The small objects that each packet passes.
+    Ptr<Node> m_host;                         ///< The node.
+    Ptr<const ProfiledTcpSocket> m_prototype; ///< The profile, or null.
     std::unordered_map<uint64_t, ProfiledTcpSocket*> m_connected; ///< By key.
 };
 

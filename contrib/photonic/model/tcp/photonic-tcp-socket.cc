@@ -12,6 +12,7 @@
 #include "ns3/tcp-congestion-ops.h"
 #include "ns3/tcp-header.h"
 #include "ns3/tcp-prr-recovery.h"
+#include "ns3/tcp-rate-ops.h"
 #include "ns3/tcp-rx-buffer.h"
 #include "ns3/tcp-tx-buffer.h"
 
@@ -149,6 +150,21 @@ ProfiledTcpSocket::Abandon()
     SetCloseCallbacks({}, {});
     SetSendCallback({});
     SetRecvCallback({});
+}
+
+void
+ProfiledTcpSocket::PrefetchParts() const
+{
+    Prefetch(m_endPoint);
+    Prefetch(PeekPointer(m_tcb));
+    Prefetch(PeekPointer(m_rtt));
+    Prefetch(PeekPointer(m_txBuffer));
+    Prefetch(PeekPointer(m_congestionControl), 192);
+    if (!m_isReceiveOnly)
+    {
+        Prefetch(PeekPointer(m_rateOps), sizeof(TcpRateLinux));
+    }
+    Prefetch(PeekPointer(m_tcb->m_rxBuffer));
 }
 
 bool

@@ -21,6 +21,18 @@ namespace ns3::photonic
 class HostTcp;
 class ProfiledTcpSocket;
 
+/// Start to bring an object into the processor's cache.
+template <typename T>
+void
+Prefetch(const T* object, size_t bytes = sizeof(T))
+{
+    constexpr size_t LINE = 64;
+    for (size_t offset = 0; object && offset < bytes + LINE - 16; offset += LINE)
+    {
+        __builtin_prefetch(static_cast<const char*>(static_cast<const void*>(object)) + offset);
+    }
+}
+
 /// What all the sockets of a network share: their settings, and where their figures go.
 struct TcpContext
 {
@@ -70,6 +82,9 @@ class ProfiledTcpSocket : public TcpSocketBase
               const Ipv4Header& header,
               bool isSyn,
               const Ptr<Ipv4Interface>& interface);
+
+    /// Start to bring what a segment will need, besides the socket itself, into the cache.
+    void PrefetchParts() const;
 
     /// @return the bytes in the send buffer that have never been sent
     uint32_t GetUnsentBytes() const;
