@@ -8,11 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import photonic_traces
-from ns3_photonic import display, folders, values
+from ns3_photonic import display, folders, simulator, values
 from ns3_photonic.errors import InputError
 from ns3_photonic.scenario import Section
 from ns3_photonic.schema import Key
-from ns3_photonic.simulator import Simulator
 from photonic_traces import ConvertOptions
 
 _JOB_SEED_STEP = 2**32
@@ -88,7 +87,7 @@ class Inputs:
 
     def _traffic(self, job: Job) -> dict[str, Any]:
         settings = job.network_settings
-        network = self._once(settings, lambda: Simulator().check(settings))
+        network = self._once(settings, lambda: simulator.check(settings))
         keys = {key.name: value for key, value in job.section.active.items()}
         ranks = keys["ranks"]
         if ranks == values.AUTO and Path(keys["placement"]).is_absolute():

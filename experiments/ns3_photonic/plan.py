@@ -88,7 +88,7 @@ class Plan:
             try:
                 usage = simulator.run(self.settings(copies), stage, on_progress)
             except InputError as error:
-                if error.place.startswith(str(stage)):
+                if error.place.startswith(str(stage.absolute())):
                     raise folders.WriteError(folder, error.cause) from None
                 raise self._in_users_terms(error) from None
             summary: dict[str, Any] = json.loads((stage / "summary.json").read_bytes())

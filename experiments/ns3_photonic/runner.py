@@ -42,9 +42,9 @@ def run(
         folders.check_run_folder(folder, force)
         try:
             plan = Plan.of(scenario, Inputs(progress))
-            with display.progress(scenario.name, progress) as update:
+            with display.progress(scenario.name, progress) as update, Simulator() as simulator:
                 summary = plan.execute(
-                    Simulator(),
+                    simulator,
                     folder,
                     lambda share, time_s: update(share, f"at {format_quantity(time_s, 's')}"),
                 )
@@ -68,6 +68,7 @@ def check(scenario: ScenarioLike, changes: Mapping[str, Any] | None = None) -> d
     """
     scenario = as_scenario(scenario, changes)
     try:
-        return Plan.of(scenario, Inputs()).check(Simulator())
+        with Simulator() as simulator:
+            return Plan.of(scenario, Inputs()).check(simulator)
     except InputError as error:
         raise error.within(scenario.source) from None

@@ -46,7 +46,7 @@ class _Workplace(distributed.WorkerPlugin):
         self.packed = {}
 
     def teardown(self, worker: distributed.Worker) -> None:
-        self.simulator.stop()
+        self.simulator.close()
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def run(self, plan: Plan) -> _Packed | str:

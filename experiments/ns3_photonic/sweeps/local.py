@@ -45,7 +45,7 @@ def in_parallel(
             pending |= {pool.submit(work, item) for item in itertools.islice(remaining, len(done))}
             yield from (future.result() for future in done)
     finally:
-        simulator.stop()
+        simulator.close()
         pool.shutdown(cancel_futures=True)
 
 
