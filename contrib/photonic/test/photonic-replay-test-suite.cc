@@ -287,6 +287,11 @@ EndsOnLimitsAndFailures(Case& test)
         Simulator::Schedule(NanoSeconds(1200), &IdealTransport::Fail, bench.transport, "aborted");
     };
     EXPECT_EQ(run("auto", fail), "aborted" + waits + "1200");
+
+    // Each rank's 20 days are allowed, but not one after another.
+    const auto days = Compute(20 * 86'400'000'000'000);
+    EXPECT(Reason({{days, Send(1, 0)}, {Receive(0), days, Send(2, 0)}, {Receive(1), days}})
+               .starts_with("the run passed the limit of 30 days"));
 }
 
 void

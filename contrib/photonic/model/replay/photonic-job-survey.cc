@@ -16,7 +16,7 @@ namespace
 using enum OperationKind;
 
 constexpr double BYTES_PER_RANK = 4500;
-constexpr double BYTES_PER_PENDING_OPERATION = 300;
+constexpr double BYTES_PER_PENDING_OPERATION = 380;
 
 /// @return why an operation cannot be run, or null
 const char*

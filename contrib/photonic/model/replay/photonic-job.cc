@@ -3,6 +3,7 @@
 #include "photonic-job.h"
 
 #include "photonic-placement.h"
+#include "photonic-scales.h"
 #include "photonic-workload-file.h"
 
 #include "ns3/double.h"
@@ -53,77 +54,6 @@ class WordChecker : public KindChecker
 
   private:
     Lister m_lister;
-};
-
-/// Applies a job's scales to a program.
-class ScaledProgram : public Program
-{
-  public:
-    ScaledProgram(std::unique_ptr<Program> inner, double compute, double size, double time)
-        : m_inner(std::move(inner)),
-          m_compute(compute),
-          m_size(size),
-          m_time(time)
-    {
-    }
-
-    bool Next(Operation& operation) override
-    {
-        if (!m_inner->Next(operation))
-        {
-            return false;
-        }
-        if (operation.kind == OperationKind::COMPUTE)
-        {
-            ScaleTime(operation.picoseconds, m_compute, "workload.compute_scale");
-        }
-        else if (operation.kind == OperationKind::SLEEP)
-        {
-            ScaleTime(operation.picoseconds, m_time, "workload.time_scale");
-        }
-        else
-        {
-            const auto scale = [this](uint64_t& bytes) { ScaleSize(bytes); };
-            scale(operation.bytes);
-            std::ranges::for_each(operation.counts, scale);
-            std::ranges::for_each(operation.receiveCounts, scale);
-        }
-        return true;
-    }
-
-    std::optional<double> GetShareRead() const override
-    {
-        return m_inner->GetShareRead();
-    }
-
-  private:
-    static void ScaleTime(uint64_t& picoseconds, double scale, const char* key)
-    {
-        const double scaled = static_cast<double>(picoseconds) * scale;
-        if (scaled > MAX_PICOSECONDS)
-        {
-            throw InputError(key, "gives a time of ", scaled * 1e-12, " s; the limit is 30 days");
-        }
-        picoseconds = scale == 1 ? picoseconds : static_cast<uint64_t>(scaled + 0.5);
-    }
-
-    void ScaleSize(uint64_t& bytes) const
-    {
-        const double scaled = static_cast<double>(bytes) * m_size;
-        if (scaled > MAX_MESSAGE_BYTES)
-        {
-            throw InputError("workload.size_scale",
-                             "gives a message of ",
-                             scaled,
-                             " bytes; the limit is 10 TB");
-        }
-        bytes = scaled > 0 ? static_cast<uint64_t>(std::max(scaled + 0.5, 1.0)) : 0;
-    }
-
-    std::unique_ptr<Program> m_inner;
-    double m_compute;
-    double m_size;
-    double m_time;
 };
 
 std::string
@@ -476,10 +406,7 @@ Job::GetLocalCost() const
 std::unique_ptr<Program>
 Job::Open(uint32_t rank) const
 {
-    return std::make_unique<ScaledProgram>(GetWorkload().Open(rank),
-                                           m_computeScale,
-                                           m_sizeScale,
-                                           m_timeScale);
+    return ApplyScales(GetWorkload().Open(rank), {m_computeScale, m_sizeScale, m_timeScale});
 }
 
 bool

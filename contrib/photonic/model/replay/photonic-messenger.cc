@@ -25,6 +25,11 @@ Messenger::Handle(const Action& action)
     }
     m_isHandling = true;
     m_now = Simulator::Now().GetTimeStep();
+    // No single step is longer than this either, so the clock cannot overflow unnoticed.
+    if (static_cast<uint64_t>(m_now) > MAX_PICOSECONDS)
+    {
+        m_observer.NotifyFailure("the run passed the limit of 30 days of simulated time");
+    }
     action();
     while (!m_awake.empty())
     {
@@ -82,11 +87,6 @@ Messenger::SetTimer(Endpoint& endpoint, Ticks time, uint32_t token)
         return;
     }
     ++m_timers;
-    if (static_cast<uint64_t>(time) > MAX_PICOSECONDS)
-    {
-        m_observer.NotifyFailure("the run would last more than 30 days of simulated time");
-        return;
-    }
     Simulator::Schedule(TimeStep(time - m_now), [this, &endpoint, token] {
         --m_timers;
         Handle([&] { Complete(endpoint, token); });
