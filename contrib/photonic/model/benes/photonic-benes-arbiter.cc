@@ -69,16 +69,18 @@ class BenesRoundRobinArbiter : public BenesArbiter
 
     void Arbitrate(BenesRound& round, std::vector<uint32_t>& inputs) override
     {
-        std::ranges::rotate(inputs, std::ranges::lower_bound(inputs, m_first));
+        const uint32_t first = m_first ? *m_first : m_random.Below(round.GetPorts());
+        std::ranges::rotate(inputs, std::ranges::lower_bound(inputs, first));
         for (const auto input : inputs)
         {
             round.Serve(input);
         }
-        m_first = (m_first + 1) % round.GetPorts();
+        m_first = (first + 1) % round.GetPorts();
     }
 
   private:
-    uint32_t m_first{0}; ///< The port that comes first in the next round.
+    /// The port that comes first in the next round. It starts at random, as on a switch that has been running: from port 0, the order would suit the fabric unusually well.
+    std::optional<uint32_t> m_first;
 };
 
 PHOTONIC_REGISTER(BenesRoundRobinArbiter,

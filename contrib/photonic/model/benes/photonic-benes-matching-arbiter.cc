@@ -10,9 +10,11 @@ namespace ns3::photonic
 {
 
 /**
- * Grants a maximum matching of the waiting flows: of all those, one that serves the ports with
- * the largest backlogs, since they decide when the last flow ends. With a routing that never
- * blocks, a batch of whole segments then takes as many slots as its busiest port needs.
+ * Grants a maximum matching of the waiting flows: of all those, one that serves the most urgent
+ * ports. A port's urgency is how long its oldest flow has waited, plus how long its backlog takes.
+ * The backlog decides when a batch ends: with a routing that never blocks, whole segments that
+ * arrive together take as many slots as their busiest port needs. The wait keeps new flows from
+ * pushing aside the stragglers that other ranks depend on.
  *
  * Boost's matchings cannot prefer vertices, which is the point here.
  */
@@ -47,9 +49,9 @@ class BenesMatchingArbiter : public BenesArbiter
     /// The inputs or the outputs.
     struct Side
     {
-        std::vector<uint32_t> ports;                   ///< Those with an edge, busiest first.
+        std::vector<uint32_t> ports;                   ///< Those with an edge, most urgent first.
         std::vector<std::vector<uint32_t>> neighbours; ///< By port.
-        std::vector<uint64_t> backlogs;                ///< By port.
+        std::vector<double> urgencies;                ///< By port.
         std::vector<uint32_t> partners;                ///< By port.
 
         /// Forget every edge.
@@ -61,18 +63,19 @@ class BenesMatchingArbiter : public BenesArbiter
             }
             ports.clear();
             neighbours.resize(count);
-            backlogs.resize(count);
+            urgencies.resize(count);
             partners.assign(count, NONE);
         }
 
         /// Add one end of an edge.
-        void Add(uint32_t port, uint32_t neighbour, uint64_t backlog)
+        void Add(uint32_t port, uint32_t neighbour, double urgency)
         {
             if (neighbours[port].empty())
             {
                 ports.push_back(port);
-                backlogs[port] = backlog;
+                urgencies[port] = urgency;
             }
+            urgencies[port] = std::max(urgencies[port], urgency);
             neighbours[port].push_back(neighbour);
         }
     };
@@ -89,36 +92,37 @@ class BenesMatchingArbiter : public BenesArbiter
             {
                 if (round.CanConnect(input, request.output))
                 {
-                    m_inputs.Add(input, request.output, queues.GetInputBacklog(input));
-                    m_outputs.Add(request.output, input, queues.GetOutputBacklog(request.output));
+                    // Urgencies are only compared, so the present time need not be added.
+m_inputs.Add(input, request.output, queues.GetInputBacklog(input) - request.arrival);
+                    m_outputs.Add(request.output, input, queues.GetOutputBacklog(request.output) - request.arrival);
                 }
             }
         }
         // The first pass makes the matching maximum. The second keeps its inputs, and trades
-        // outputs for busier ones.
+        // outputs for more urgent ones.
         Cover(m_inputs, m_outputs);
         Cover(m_outputs, m_inputs);
         return !m_inputs.ports.empty();
     }
 
-    /// Find partners for one side's ports, busiest first.
+    /// Find partners for one side's ports, most urgent first.
     void Cover(Side& own, Side& other)
     {
         std::ranges::sort(own.ports, [&](uint32_t a, uint32_t b) {
-            return std::pair(own.backlogs[b], a) < std::pair(own.backlogs[a], b);
+            return std::pair(own.urgencies[b], a) < std::pair(own.urgencies[a], b);
         });
         for (const auto port : own.ports)
         {
             if (own.partners[port] == NONE)
             {
                 m_visited.reset();
-                Augment(own, other, port, own.backlogs[port]);
+                Augment(own, other, port, own.urgencies[port]);
             }
         }
     }
 
-    /// Follow alternating paths to a port that is unmatched, or whose partner has less backlog.
-    bool Augment(Side& own, Side& other, uint32_t port, uint64_t backlog)
+    /// Follow alternating paths to a port that is unmatched, or whose partner is less urgent.
+    bool Augment(Side& own, Side& other, uint32_t port, double urgency)
     {
         const auto& neighbours = own.neighbours[port];
         auto found = std::ranges::find_if(neighbours, [&](uint32_t neighbour) {
@@ -133,12 +137,12 @@ class BenesMatchingArbiter : public BenesArbiter
                 }
                 m_visited[neighbour] = true;
                 const uint32_t rival = other.partners[neighbour];
-                if (own.backlogs[rival] < backlog)
+                if (own.urgencies[rival] < urgency)
                 {
                     own.partners[rival] = NONE;
                     return true;
                 }
-                return Augment(own, other, rival, backlog);
+                return Augment(own, other, rival, urgency);
             });
         }
         if (found == neighbours.end())
@@ -150,7 +154,7 @@ class BenesMatchingArbiter : public BenesArbiter
         return true;
     }
 
-    /// Ask for the matched pairs, busiest first. @return whether some but not all were granted
+    /// Ask for the matched pairs, most urgent first. @return whether some but not all were granted
     bool Connect(BenesRound& round)
     {
         m_order.clear();
@@ -158,9 +162,9 @@ class BenesMatchingArbiter : public BenesArbiter
         {
             if (const uint32_t output = m_inputs.partners[input]; output != NONE)
             {
-                const uint64_t backlog =
-                    std::max(m_inputs.backlogs[input], m_outputs.backlogs[output]);
-                m_order.emplace_back(UINT64_MAX - backlog, input);
+                const double urgency =
+                    std::max(m_inputs.urgencies[input], m_outputs.urgencies[output]);
+                m_order.emplace_back(-urgency, input);
             }
         }
         std::ranges::sort(m_order);
@@ -175,11 +179,11 @@ class BenesMatchingArbiter : public BenesArbiter
     Side m_inputs;                                      ///< One side of the graph.
     Side m_outputs;                                     ///< The other.
     std::bitset<BENES_MAX_PORTS> m_visited;             ///< The ports that a search has reached.
-    std::vector<std::pair<uint64_t, uint32_t>> m_order; ///< The matched inputs, by rank.
+    std::vector<std::pair<double, uint32_t>> m_order; ///< The matched inputs, by rank.
 };
 
 PHOTONIC_REGISTER(BenesMatchingArbiter,
                   "matching",
-                  "Grants a maximum matching of the waiting flows, the busiest ports first.");
+                  "Grants a maximum matching of the waiting flows, the most urgent ports first.");
 
 } // namespace ns3::photonic

@@ -25,7 +25,7 @@ BenesQueues::Push(uint32_t input, uint32_t output, BenesFlow flow)
     auto& flows = m_queues[input * m_ports + output].flows;
     if (flows.empty())
     {
-        m_requests[input].push_back({output, flow.order});
+        m_requests[input].push_back({output, flow.order, flow.arrival});
     }
     flows.push_back(std::move(flow));
 }
@@ -63,7 +63,7 @@ BenesQueues::Take(uint32_t input, uint32_t output, uint64_t bytes)
     {
         const uint64_t order = queue.flows.front().order;
         requests.insert(std::ranges::lower_bound(requests, order, {}, &BenesRequest::order),
-                        {output, order});
+                        {output, order, queue.flows.front().arrival});
     }
 }
 
