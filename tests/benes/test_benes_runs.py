@@ -1,16 +1,18 @@
 """The Benes switch and its workloads, from scenario to results."""
 
+import io
 import itertools
 import json
 import math
+import subprocess
 from collections import Counter
 
+import pandas as pd
 import pytest
 
 import ns3_photonic as photonic
 import photonic_plots as plots
 from ns3_photonic.studies.benes import PAPER_TIMES_US
-from ns3_photonic.study import SUMMARY_ONLY
 
 BENES = photonic.example("benes")
 FLOW_S = 15.625e-6
@@ -23,43 +25,49 @@ def run(tmp_path):
     return lambda changes: photonic.run(BENES, changes, out=next(folders), progress=False)
 
 
-def sweep(folder, vary, seeds, fixed=None):
-    fixed = SUMMARY_ONLY | (fixed or {})
-    return photonic.sweep(BENES, vary, seeds=seeds, fixed=fixed, out=folder, progress=False).results
-
-
 def pairs(result):
     return Counter(zip(result.messages["src"], result.messages["dst"], strict=True))
 
 
-def test_means_agree_with_the_reference_and_the_paper(root, tmp_path):
+def means(programs, cases):
+    """Means over seeds, for rows of pattern, arbiter, switching, routing and seed count."""
+    lines = "\n".join(" ".join(map(str, case)) for case in cases)
+    output = subprocess.check_output([programs / "benes-seeds"], input=lines, text=True)
+    return pd.read_csv(io.StringIO(output)).to_dict("records")
+
+
+@pytest.mark.parametrize(
+    ("arbiter", "routing"), [("random", "m_b"), ("random", "rnd"), ("round-robin", "m_xb")]
+)
+def test_means_agree_with_the_reference_and_the_paper(root, programs, arbiter, routing):
     rows = json.loads((root / "tests/reference/benes-times.json").read_text())
-    rows = [row for row in rows if (row["routing"], row["arbiter"]) == ("m_b", "random")]
-    seeds = 20
-    vary = {PATTERN: sorted({row["pattern"] for row in rows}), SWITCHING: ["circuit", "tdm"]}
-    results = sweep(tmp_path, vary, seeds).groupby([PATTERN, SWITCHING])
+    rows = [row for row in rows if (row["arbiter"], row["routing"]) == (arbiter, routing)]
     assert len(rows) == 18
-    for row in rows:
-        runs = results.get_group((row["pattern"], row["switching"]))
-        mean_us = 1e6 * runs["completion_time_s"].mean()
-        sampling = 3 * row["sd_us"] * math.sqrt(1 / seeds + 1 / 100)
-        assert set(runs["messages_delivered"]) == {row["flows"]}
-        assert mean_us == pytest.approx(row["mean_us"], abs=0.01 * mean_us + sampling), row
-        contended = 100 * runs["contended_flow_share"].mean()
-        assert contended == pytest.approx(row["contended_pct"], abs=2 + 80 / row["flows"]), row
-        assert runs["mean_bar_states"].mean() == pytest.approx(row["mean_bar_states"], abs=0.15)
-        if row["pattern"] in PAPER_TIMES_US:
+    cases = [
+        (row["pattern"], arbiter, row["switching"], routing, 100 if row["flows"] < 200 else 20)
+        for row in rows
+    ]
+    for row, case, ours in zip(rows, cases, means(programs, cases), strict=True):
+        sampling = 3 * row["sd_us"] * math.sqrt(1 / case[-1] + 1 / 100)
+        tolerances = {
+            "mean_us": 0.005 * row["mean_us"] + sampling,
+            "contended_pct": 2 + 64 / row["flows"],
+            "mean_crossings": 0.3,
+            "mean_bar_states": 0.15,
+        }
+        for column, tolerance in tolerances.items():
+            assert ours[column] == pytest.approx(row[column], abs=tolerance), (case, column)
+        if arbiter == "random" and row["pattern"] in PAPER_TIMES_US:
             low, high = PAPER_TIMES_US[row["pattern"]][row["switching"]]
             slack = 0.03 if row["switching"] == "circuit" else 0.1
-            assert low * (1 - slack) - sampling < mean_us < high * (1 + slack) + sampling
+            assert low * (1 - slack) < ours["mean_us"] < high * (1 + slack), case
 
 
-def test_matching_beats_the_paper_on_torus3d(tmp_path):
-    fixed = {PATTERN: "torus3d", ARBITER: "matching"}
-    results = sweep(tmp_path, {"network.routing": ["looping", "m_b"]}, 10, fixed)
-    times = results.groupby("network.routing")["completion_time_s"]
-    assert times.max()["looping"] == pytest.approx(6 * FLOW_S)
-    assert times.mean()["m_b"] < 0.9 * 129.6e-6
+def test_matching_beats_the_paper_on_torus3d(programs):
+    cases = [("torus3d", "matching", "tdm", routing, 100) for routing in ["looping", "m_b"]]
+    looping, fewest_bars = means(programs, cases)
+    assert looping["mean_us"] == pytest.approx(93.75)
+    assert fewest_bars["mean_us"] < 0.9 * 129.6
 
 
 @pytest.mark.parametrize(
@@ -96,7 +104,8 @@ def test_workloads_take_any_rank_count(tmp_path):
     }
     vary = {PATTERN: list(flows), "workload.ranks": [5, 6, 27]}
     fixed = {"network.ports": 32, "workload.message_size": "1KB", "workload.iterations": 2}
-    for row in sweep(tmp_path, vary, 1, fixed).to_dict("records"):
+    sweep = photonic.sweep(BENES, vary, fixed=fixed, out=tmp_path, progress=False)
+    for row in sweep.results.to_dict("records"):
         assert row["completed"]
         assert row["messages_delivered"] == 2 * flows[row[PATTERN]](row["workload.ranks"]), row
 

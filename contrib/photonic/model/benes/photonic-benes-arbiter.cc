@@ -79,7 +79,8 @@ class BenesRoundRobinArbiter : public BenesArbiter
     }
 
   private:
-    /// The port that comes first in the next round. It starts at random, as on a switch that has been running: from port 0, the order would suit the fabric unusually well.
+    /// The port that comes first in the next round. It starts at random, as on a switch that has
+    /// been running: from port 0, the order would suit the fabric unusually well.
     std::optional<uint32_t> m_first;
 };
 

@@ -11,10 +11,12 @@ namespace ns3::photonic
 
 /**
  * Grants a maximum matching of the waiting flows: of all those, one that serves the most urgent
- * ports. A port's urgency is how long its oldest flow has waited, plus how long its backlog takes.
- * The backlog decides when a batch ends: with a routing that never blocks, whole segments that
- * arrive together take as many slots as their busiest port needs. The wait keeps new flows from
- * pushing aside the stragglers that other ranks depend on.
+ * inputs, and the outputs that are the switch's bottleneck. With a routing that never blocks, whole
+ * segments that arrive together then take as many slots as their busiest port needs.
+ *
+ * An input's urgency is the time that its backlog takes plus the time that its oldest flow has
+ * waited. Without the wait, new flows push aside the stragglers that other ranks depend on. So
+ * does favouring every busy output, which takes inputs off their oldest flows.
  *
  * Boost's matchings cannot prefer vertices, which is the point here.
  */
@@ -51,7 +53,7 @@ class BenesMatchingArbiter : public BenesArbiter
     {
         std::vector<uint32_t> ports;                   ///< Those with an edge, most urgent first.
         std::vector<std::vector<uint32_t>> neighbours; ///< By port.
-        std::vector<double> urgencies;                ///< By port.
+        std::vector<double> urgencies;                 ///< By port.
         std::vector<uint32_t> partners;                ///< By port.
 
         /// Forget every edge.
@@ -75,7 +77,6 @@ class BenesMatchingArbiter : public BenesArbiter
                 ports.push_back(port);
                 urgencies[port] = urgency;
             }
-            urgencies[port] = std::max(urgencies[port], urgency);
             neighbours[port].push_back(neighbour);
         }
     };
@@ -86,15 +87,24 @@ class BenesMatchingArbiter : public BenesArbiter
         const auto& queues = round.GetQueues();
         m_inputs.Reset(round.GetPorts());
         m_outputs.Reset(round.GetPorts());
+        uint64_t bottleneck = 0;
+        for (uint32_t port = 0; port < round.GetPorts(); ++port)
+        {
+            bottleneck =
+                std::max({bottleneck, queues.GetInputBacklog(port), queues.GetOutputBacklog(port)});
+        }
         for (const auto input : inputs)
         {
-            for (const auto& request : queues.GetRequests(input))
+            const auto& requests = queues.GetRequests(input);
+            // Urgencies are only compared, so the present time need not be added.
+            const double urgency = queues.GetInputBacklog(input) - requests.front().arrival;
+            for (const auto& request : requests)
             {
-                if (round.CanConnect(input, request.output))
+                const uint32_t output = request.output;
+                if (round.CanConnect(input, output))
                 {
-                    // Urgencies are only compared, so the present time need not be added.
-m_inputs.Add(input, request.output, queues.GetInputBacklog(input) - request.arrival);
-                    m_outputs.Add(request.output, input, queues.GetOutputBacklog(request.output) - request.arrival);
+                    m_inputs.Add(input, output, urgency);
+                    m_outputs.Add(output, input, queues.GetOutputBacklog(output) == bottleneck);
                 }
             }
         }
@@ -157,29 +167,22 @@ m_inputs.Add(input, request.output, queues.GetInputBacklog(input) - request.arri
     /// Ask for the matched pairs, most urgent first. @return whether some but not all were granted
     bool Connect(BenesRound& round)
     {
-        m_order.clear();
+        uint32_t matched = 0;
+        uint32_t granted = 0;
         for (const auto input : m_inputs.ports)
         {
             if (const uint32_t output = m_inputs.partners[input]; output != NONE)
             {
-                const double urgency =
-                    std::max(m_inputs.urgencies[input], m_outputs.urgencies[output]);
-                m_order.emplace_back(-urgency, input);
+                ++matched;
+                granted += round.Connect(input, output);
             }
         }
-        std::ranges::sort(m_order);
-        size_t granted = 0;
-        for (const auto& [rank, input] : m_order)
-        {
-            granted += round.Connect(input, m_inputs.partners[input]);
-        }
-        return granted > 0 && granted < m_order.size();
+        return granted > 0 && granted < matched;
     }
 
-    Side m_inputs;                                      ///< One side of the graph.
-    Side m_outputs;                                     ///< The other.
-    std::bitset<BENES_MAX_PORTS> m_visited;             ///< The ports that a search has reached.
-    std::vector<std::pair<double, uint32_t>> m_order; ///< The matched inputs, by rank.
+    Side m_inputs;                          ///< One side of the graph.
+    Side m_outputs;                         ///< The other.
+    std::bitset<BENES_MAX_PORTS> m_visited; ///< The ports that a search has reached.
 };
 
 PHOTONIC_REGISTER(BenesMatchingArbiter,

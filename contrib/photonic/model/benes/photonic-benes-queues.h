@@ -18,7 +18,7 @@ struct BenesFlow
     uint64_t bytes;       ///< Still to send.
     uint64_t transfer;    ///< A message's id.
     EthernetFrame frame;  ///< Its packet is null for a message.
-    double arrival{0}; ///< When it came, in the byte times of a port.
+    double arrival{0};    ///< When it came, in the byte times of a port.
     uint64_t order{0};    ///< Its place among all arrivals, which BenesQueues gives it.
     bool hasBegun{false}; ///< Whether some of it has been sent.
 };
@@ -28,7 +28,7 @@ struct BenesRequest
 {
     uint32_t output; ///< The output.
     uint64_t order;  ///< The place of its oldest flow among all arrivals.
-    double arrival; ///< When that flow came, in the byte times of a port.
+    double arrival;  ///< When that flow came, in the byte times of a port.
 };
 
 /// Why a flow was refused while its input was free.
