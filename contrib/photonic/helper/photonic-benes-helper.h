@@ -31,7 +31,7 @@ class BenesHelper : public Topology
 
     /**
      * Static power is every port's lasers, always on and strong enough for the worst path that the
-     * run lit, and BenesOptics' PortPower. Dynamic energy is the tuning of the MZIs in use. The
+     * run lit, and BenesOptics' PortW. Dynamic energy is the tuning of the MZIs in use. The
      * controller and the hosts' buffers are left out.
      * @param duration the run's length
      * @return what the switch drew

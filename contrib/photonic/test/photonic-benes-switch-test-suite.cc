@@ -356,7 +356,7 @@ UnknownAddressesNeedAnUplink(Case& test)
 void
 FullQueueDropsOrHoldsAQueueDisc(Case& test)
 {
-    Config::SetDefault("ns3::photonic::BenesNetDevice::SendQueueSize", UintegerValue(10'460));
+    Config::SetDefault("ns3::photonic::BenesNetDevice::HostQueueSize", UintegerValue(10'460));
     Bench bench;
     bench.helper->InstallInternet();
     TrafficControlHelper control;

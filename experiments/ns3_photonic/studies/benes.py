@@ -96,11 +96,11 @@ def sweeps(options: Options) -> dict[str, SweepSpec]:
     quick = options.quick
 
     def spec(vary: dict[str, list[str]], **more: Any) -> SweepSpec:
-        seeds = 2 if quick else 100
+        seeds = options.seeds or (2 if quick else 100)
         return SweepSpec(example("benes"), vary, seeds=seeds, fixed=SUMMARY_ONLY, **more)
 
     routings = ["m_b", "rnd"] if quick else ["m_x", "m_b", "m_xb", "m_bx", "rnd"]
-    sizes = [10, 500] if quick else [10, 20, 40, 50, 200, 500]
+    sizes = [10] if quick else [10, 20, 40, 50, 200, 500]
     return {
         "routing": spec({_PATTERN: _WORKLOADS, _SWITCHING: _BOTH, _ROUTING: routings}),
         "readings": spec({_PATTERN: list(_OTHER_READINGS), _SWITCHING: _BOTH}),
@@ -298,7 +298,7 @@ def _tuning(runs: pd.DataFrame) -> plots.Section:
     return plots.Section(
         "Benes: tuning time, allreduce in µs",
         "Tuning takes its time out of every slot, and delays every circuit. Even 3 ns costs a "
-        "1000 KB flow one more slot, since it no longer divides evenly.",
+        "1000 KB flow a further slot, since it no longer divides evenly.",
         table.rename_axis(index="Tuning time", columns=None),
         plots.Plot(figure, "Communication time against tuning time.", "tuning-time"),
     )

@@ -164,17 +164,21 @@ class BenesMatchingArbiter : public BenesArbiter
         return true;
     }
 
-    /// Ask for the matched pairs, most urgent first. @return whether some but not all were granted
+    /// Ask for the pairs, the bottleneck's first. @return whether some but not all were granted
     bool Connect(BenesRound& round)
     {
         uint32_t matched = 0;
         uint32_t granted = 0;
-        for (const auto input : m_inputs.ports)
+        for (const bool isBottleneck : {true, false})
         {
-            if (const uint32_t output = m_inputs.partners[input]; output != NONE)
+            for (const auto input : m_inputs.ports)
             {
-                ++matched;
-                granted += round.Connect(input, output);
+                const uint32_t output = m_inputs.partners[input];
+                if (output != NONE && (m_outputs.urgencies[output] > 0) == isBottleneck)
+                {
+                    ++matched;
+                    granted += round.Connect(input, output);
+                }
             }
         }
         return granted > 0 && granted < matched;

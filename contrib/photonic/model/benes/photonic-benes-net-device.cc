@@ -20,10 +20,10 @@ BenesNetDevice::GetTypeId()
             .SetParent<EthernetDevice>()
             .SetGroupName("Photonic")
             .AddConstructor<BenesNetDevice>()
-            .AddAttribute("SendQueueSize",
+            .AddAttribute("HostQueueSize",
                           "The bytes of frames that may wait at a host, for all destinations "
                           "together. Messages of the lossless transport are not limited.",
-                          UintegerValue(64'000'000),
+                          UintegerValue(256 << 20),
                           MakeUintegerAccessor(&BenesNetDevice::m_queueSize),
                           MakeBytesChecker(10'000, UNLIMITED));
     return tid;

@@ -20,33 +20,33 @@ BenesOptics::GetTypeId()
             .SetParent<Object>()
             .SetGroupName("Photonic")
             .AddConstructor<BenesOptics>()
-            .AddAttribute("MziCrossLoss",
+            .AddAttribute("MziCrossLossDb",
                           "The loss of an MZI in the cross state, in dB. Assumed.",
                           DoubleValue(0.4),
                           MakeDoubleAccessor(&BenesOptics::m_crossLoss),
                           MakeDoubleChecker<double>(0, 20))
-            .AddAttribute("MziBarLoss",
+            .AddAttribute("MziBarLossDb",
                           "The loss of an MZI in the bar state, in dB. Assumed.",
                           DoubleValue(1.4),
                           MakeDoubleAccessor(&BenesOptics::m_barLoss),
                           MakeDoubleChecker<double>(0, 20))
-            .AddAttribute("CrossingLoss",
+            .AddAttribute("CrossingLossDb",
                           "The loss of a waveguide crossing, in dB. Assumed.",
                           DoubleValue(0.05),
                           MakeDoubleAccessor(&BenesOptics::m_crossingLoss),
                           MakeDoubleChecker<double>(0, 2))
-            .AddAttribute("PropagationLoss",
+            .AddAttribute("PropagationLossDb",
                           "The loss of the waveguide of one stage, in dB. Assumed.",
                           DoubleValue(0.44),
                           MakeDoubleAccessor(&BenesOptics::m_propagationLoss),
                           MakeDoubleChecker<double>(0, 20))
-            .AddAttribute("CouplingLoss",
+            .AddAttribute("CouplingLossDb",
                           "The loss from fibre to chip and back, in dB. It raises the laser power "
                           "and is no part of a path's loss. Kynigos et al. leave it out.",
                           DoubleValue(0),
                           MakeDoubleAccessor(&BenesOptics::m_couplingLoss),
                           MakeDoubleChecker<double>(0, 50))
-            .AddAttribute("ReceiverSensitivity",
+            .AddAttribute("SensitivityDbm",
                           "The power that a receiver needs on each wavelength, in dBm. Assumed.",
                           DoubleValue(-15),
                           MakeDoubleAccessor(&BenesOptics::m_receiverSensitivity),
@@ -56,18 +56,18 @@ BenesOptics::GetTypeId()
                           DoubleValue(0.25),
                           MakeDoubleAccessor(&BenesOptics::m_laserEfficiency),
                           MakeDoubleChecker<double>(0.001, 1))
-            .AddAttribute("ThermalTuningPower",
+            .AddAttribute("ThermalTuningMw",
                           "What the heaters of an MZI draw while a path uses it, in mW. Assumed.",
                           DoubleValue(15.7),
                           MakeDoubleAccessor(&BenesOptics::m_thermalPower),
                           MakeDoubleChecker<double>(0, 1e4))
-            .AddAttribute("ElectricalTuningPower",
+            .AddAttribute("ElectricalTuningMw",
                           "What an MZI draws besides in the bar state, in mW. Assumed.",
                           DoubleValue(5.17),
                           MakeDoubleAccessor(&BenesOptics::m_electricalPower),
                           MakeDoubleChecker<double>(0, 1e4))
             .AddAttribute(
-                "PortPower",
+                "PortW",
                 "What the modulators, receivers and serialisers of a port draw, in W. Kynigos et "
                 "al. leave it out; set it to compare with fabrics whose transceivers are counted.",
                 DoubleValue(0),
