@@ -96,7 +96,7 @@ def sweeps(options: Options) -> dict[str, SweepSpec]:
     quick = options.quick
 
     def spec(vary: dict[str, list[str]], **more: Any) -> SweepSpec:
-        seeds = options.seeds or (2 if quick else 100)
+        seeds = options.seeds or (3 if quick else 100)
         return SweepSpec(example("benes"), vary, seeds=seeds, fixed=SUMMARY_ONLY, **more)
 
     routings = ["m_b", "rnd"] if quick else ["m_x", "m_b", "m_xb", "m_bx", "rnd"]
@@ -139,9 +139,11 @@ def _relative(runs: pd.DataFrame, baseline: pd.DataFrame) -> pd.DataFrame:
     return runs.assign(**{_RELATIVE: runs[_TIME] / unit})
 
 
-def _bars(runs: pd.DataFrame, metric: str, by: list[str], caption: str, name: str) -> plots.Plot:
-    figure = plots.sweep_bars(runs, _PATTERN, metric, by=by)
-    figure.set_size_inches(8, 3.4)
+def _bars(runs: pd.DataFrame, metric: str, by: str, caption: str, name: str) -> plots.Plot:
+    from photonic_plots.style import axes, styled
+
+    figure, ax = styled(axes)(None, (8, 3.4))
+    plots.sweep_bars(runs, _PATTERN, metric, by=by, ax=ax)
     return plots.Plot(figure, caption, name)
 
 
@@ -177,7 +179,7 @@ def _contention(runs: pd.DataFrame) -> plots.Section:
         _bars(
             runs[runs[_SWITCHING] == "circuit"],
             _CONTENTION,
-            [_ROUTING],
+            _ROUTING,
             "Flows that meet fabric contention.",
             "contention",
         ),
@@ -277,6 +279,7 @@ def _arbiters(runs: pd.DataFrame, baseline: pd.DataFrame) -> list[plots.Section]
         means = factor * runs.pivot_table(metric, _PATTERN, "label", sort=False)
         return _by_workload({str(label): means[label].map("{:.1f}".format) for label in means})
 
+    relative = _relative(runs, baseline).rename(columns={"label": "Arbiter"})
     caption = "Communication time over that of the paper's random arbiter."
     return [
         plots.Section(
@@ -284,7 +287,7 @@ def _arbiters(runs: pd.DataFrame, baseline: pd.DataFrame) -> list[plots.Section]
             "TDM with 100 KB segments, and m_b unless looping is named. On torus3d the ports "
             "allow 93.75 µs, and the paper's TDM takes 130.",
             table(_TIME, 1e6),
-            _bars(_relative(runs, baseline), _RELATIVE, ["label"], caption, "arbiter-time"),
+            _bars(relative, _RELATIVE, "Arbiter", caption, "arbiter-time"),
         ),
         plots.Section("Benes: arbiters, worst loss in dB", table(_WORST_LOSS)),
         plots.Section("Benes: arbiters, mean loss in dB", table(_MEAN_LOSS)),
@@ -294,7 +297,7 @@ def _arbiters(runs: pd.DataFrame, baseline: pd.DataFrame) -> list[plots.Section]
 def _tuning(runs: pd.DataFrame) -> plots.Section:
     means = 1e6 * runs.pivot_table(_TIME, _TUNING, "label", sort=False)
     table = means.map(lambda us: f"{us:.1f}", na_action="ignore").fillna("no slot left")
-    figure = plots.sweep_bars(runs, _TUNING, _TIME, by="label")
+    figure = plots.sweep_bars(runs.rename(columns={"label": "Mode"}), _TUNING, _TIME, by="Mode")
     return plots.Section(
         "Benes: tuning time, allreduce in µs",
         "Tuning takes its time out of every slot, and delays every circuit. Even 3 ns costs a "
