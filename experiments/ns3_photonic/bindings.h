@@ -6,6 +6,8 @@
 #include "ns3/attribute.h"
 #include "ns3/callback.h"
 #include "ns3/fatal-error.h"
+#include "ns3/photonic-steering-policy.h"
+#include "ns3/pointer.h"
 #include "ns3/simulator.h"
 
 #include <functional>
@@ -130,6 +132,23 @@ struct Sink<void (*)(Arguments...)>
         return Callback<void, std::string, Arguments...>(function);
     }
 };
+
+/// Where a Python policy puts its circuits, since cppyy cannot return them by value.
+struct Answer
+{
+    Circuits circuits; ///< The circuits.
+};
+
+/// @return a policy whose function fills in the answer
+inline PointerValue
+MakePolicy(std::function<void(const SteeringProblem&, Answer*)> solve)
+{
+    return PointerValue(CreateObject<FunctionPolicy>([solve](const SteeringProblem& problem) {
+        Answer answer;
+        solve(problem, &answer);
+        return answer.circuits;
+    }));
+}
 
 /// Schedules Python's events, which it knows by number.
 struct Events

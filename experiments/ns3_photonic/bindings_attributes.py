@@ -2,18 +2,10 @@
 
 import numbers
 import os
-from collections.abc import Iterator
 from typing import Any
 
+from ns3_photonic.bindings_callables import lineage, policy_value
 from ns3_photonic.errors import InputError, nearest, not_one_of
-
-
-def lineage(type_id: Any) -> Iterator[Any]:
-    """A TypeId and its ancestors."""
-    yield type_id
-    while type_id.HasParent():
-        type_id = type_id.GetParent()
-        yield type_id
 
 
 def _find_type(ns: Any, name: str) -> Any:
@@ -64,7 +56,7 @@ def _wrap(ns: Any, value: Any) -> Any:
         return ns.TypeIdValue(value)
     if isinstance(value, ns.Object):
         return ns.PointerValue(ns.Ptr[ns.Object](value))
-    return ns.StringValue(_text(value))
+    return policy_value(ns, value) if callable(value) else ns.StringValue(_text(value))
 
 
 def _checked(ns: Any, type_id: Any, name: str, value: Any) -> Any:

@@ -1,17 +1,58 @@
-"""Python callables where ns-3 wants callbacks: as trace sinks and as events."""
+"""Python callables where ns-3 wants callbacks: as trace sinks, events and steering policies."""
 
 import itertools
-from collections.abc import Callable
+import operator
+import reprlib
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 from typing import Any
 
 import cppyy
 
-from ns3_photonic.bindings_attributes import lineage
 from ns3_photonic.errors import InputError, not_one_of
 
 # C++ holds no reference to the Python functions that it calls.
-_sinks: list[Callable[..., None]] = []
+_kept: list[Callable[..., None]] = []
+# cppyy makes an exception anew from its text as it leaves C++, so the original waits here.
+_raised: list[BaseException] = []
+_numbers = itertools.count()
+
+
+def _for_cpp(function: Callable[..., None]) -> Callable[..., None]:
+    """The function, fit to be called from C++."""
+
+    def guarded(*arguments: Any) -> None:
+        try:
+            function(*arguments)
+        except BaseException as error:
+            _raised[:] = [error]
+            raise RuntimeError(f"a Python callback raised {error!r}") from error
+
+    _kept.append(guarded)
+    return guarded
+
+
+def _reraising(run: Callable[..., Any]) -> Callable[..., Any]:
+    """The C++ function, raising a callback's own exception with its traceback."""
+
+    def wrapper(*arguments: Any) -> Any:
+        _raised.clear()
+        try:
+            return run(*arguments)
+        except RuntimeError:
+            if not _raised:
+                raise
+        raise _raised.pop()
+
+    return wrapper
+
+
+def lineage(type_id: Any) -> Iterator[Any]:
+    """A TypeId and its ancestors."""
+    yield type_id
+    while type_id.HasParent():
+        type_id = type_id.GetParent()
+        yield type_id
 
 
 def _own_copy(argument: Any) -> Any:
@@ -37,9 +78,6 @@ def _signature(type_id: Any, name: str) -> str:
     return sources[name]
 
 
-_numbers = itertools.count()
-
-
 @cache
 def _sink_class(signature: str) -> Any:
     name = f"Sink{next(_numbers)}"
@@ -61,9 +99,28 @@ def _callback(function: Callable[..., object], signature: str, with_context: boo
         else:
             function(*map(_own_copy, arguments))
 
-    _sinks.append(sink)
     maker = _sink_class(signature)
-    return maker.MakeWithContext(sink) if with_context else maker.Make(sink)
+    return (maker.MakeWithContext if with_context else maker.Make)(_for_cpp(sink))
+
+
+def policy_value(ns: Any, policy: Callable[[Any], Any]) -> Any:
+    """An attribute's value for a function from a SteeringProblem to the circuits that it wants."""
+    name = getattr(policy, "__qualname__", type(policy).__name__)
+
+    def solve(problem: Any, result: Any) -> None:
+        answer = policy(_own_copy(problem))
+        try:
+            for setting in answer:
+                pods = ns.photonic.IntList()
+                for pod in setting:
+                    pods.push_back(operator.index(pod))
+                result.circuits.push_back(pods)
+        except (TypeError, ValueError, OverflowError):
+            expected = "for each OCS, a list of the pods that its ports reach"
+            cause = f"returned {reprlib.repr(answer)}; expected, {expected}"
+            raise InputError(f"steering policy {name}", cause) from None
+
+    return ns.photonic.python.MakePolicy(_for_cpp(solve))
 
 
 def _extend_object(ns: Any, method: str, with_context: bool) -> None:
@@ -104,7 +161,7 @@ def _extend_simulator(ns: Any) -> None:
 
     @cache
     def events() -> Any:
-        return ns.photonic.python.Events(run)
+        return ns.photonic.python.Events(_for_cpp(run))
 
     def schedule_any(delay: Any, function: Any, *arguments: Any) -> Any:
         if not callable(function):
@@ -119,6 +176,8 @@ def _extend_simulator(ns: Any) -> None:
 
     ns.Simulator.Schedule = staticmethod(schedule_any)
     ns.Simulator.Destroy = staticmethod(destroy_all)
+    ns.Simulator.Run = staticmethod(_reraising(ns.Simulator.Run))
+    ns.photonic.Experiment.Run = _reraising(ns.photonic.Experiment.Run)
 
 
 def extend(ns: Any) -> None:

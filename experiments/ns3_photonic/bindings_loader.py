@@ -24,6 +24,8 @@ def prepare() -> dict[str, Path]:
     wheel = wheel_folder()
     # The wheel was built with these, and some classes change layout without them.
     cppyy.cppdef("#define NS3_ASSERT_ENABLE\n#define NS3_LOG_ENABLE")
+    # The wheel's Boost is older than cppyy's compiler.
+    cppyy.cppdef('#pragma clang diagnostic ignored "-Wdeprecated-builtins"')
     sys.modules["libcppyy"].AddSmartPtrType("Ptr")
     cppyy.add_include_path(str(wheel / "include"))
     cppyy.add_include_path(str(native_files.folder() / "include"))

@@ -56,6 +56,8 @@ _HEADLINES = [
     "contended_flow_share",
     "energy_per_bit_j",
 ]
+_STEERED_LAYERS = ("agg-core", "global")
+_MOST_RECORDS_AS_COLUMNS = 6
 _MOST_SWEEP_PANELS = 8
 _MOST_COMPARED_NETWORKS = 3
 
@@ -108,6 +110,18 @@ def _side_by_side(columns: Mapping[str, Mapping[str, str]]) -> pd.DataFrame:
     return pd.DataFrame({label: pd.Series(texts, dtype=str) for label, texts in columns.items()})
 
 
+def _records(table: pd.DataFrame) -> pd.DataFrame:
+    """A wide table, turned on its side if it has few rows."""
+    if len(table) > _MOST_RECORDS_AS_COLUMNS:
+        return table
+    texts = {
+        describe(key).name: [cell_text(value, describe(key).unit) for value in table[key]]
+        for key in table.columns
+    }
+    turned = pd.DataFrame(texts).set_index(describe(table.columns[0]).name).T
+    return turned.rename_axis(index=turned.columns.name)
+
+
 def run_sections(run: Run) -> list[Section]:
     """The sections of a run's report. Figures of what was not recorded are left out."""
     texts = _summary_texts(run)
@@ -121,7 +135,7 @@ def run_sections(run: Run) -> list[Section]:
         plots = [_plot(partial(draw, run), caption, draw.__name__) for draw, caption in figures]
         sections.append(Section(title, *(plot for found in plots for plot in found)))
     if not run.reconfigurations.empty:
-        sections.append(Section("Reconfigurations", run.reconfigurations))
+        sections.append(Section("Reconfigurations", _records(run.reconfigurations)))
     if len(run.jobs) > 1:
         sections.append(Section("Jobs", run.jobs))
     record = {key: cell_text(value, describe(key).unit) for key, value in _flatten(run.record)}
@@ -150,7 +164,8 @@ def comparison_sections(runs: Mapping[str, Run]) -> list[Section]:
 
     traffic = _plot(partial(goodput, runs), _GOODPUT, "goodput")
     traffic += _plot(partial(message_times, runs), _MESSAGE_TIMES, "message_times")
-    for layer in first.throughput["layer"].unique()[-1:]:
+    layers = list(first.throughput["layer"].unique())
+    for layer in [name for name in layers if name in _STEERED_LAYERS] or layers[-1:]:
         caption = f"What the {layer} links carried together."
         traffic += _plot(partial(layer_throughput, runs, layer), caption, "layer_throughput")
     traffic += _plot(partial(link_utilization, runs), _UTILIZATION, "link_utilization")

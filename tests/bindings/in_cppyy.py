@@ -1,5 +1,6 @@
 """Tests that load ns-3 into the interpreter; test_bindings.py runs them in one of their own."""
 
+import numpy as np
 import pytest
 
 import ns3_photonic
@@ -99,6 +100,42 @@ def test_events_run_in_order_can_be_cancelled_and_pass_on_exceptions():
         ns.Simulator.Schedule(ns.Seconds(delay), lambda: seen.append(ns.Now().GetSeconds()))
     ns.Simulator.Schedule(ns.Seconds(1.5), seen.append, "cancelled").Cancel()
     ns.Simulator.Schedule(ns.Seconds(3), lambda: 1 / 0)
-    with pytest.raises(ZeroDivisionError):
+    with pytest.raises(ZeroDivisionError) as raised:
         ns.Simulator.Run()
-    assert seen == [1, 2]
+    assert seen == [1, 2] and raised.traceback[-1].name == "<lambda>"
+
+
+def steered_tree(policy):
+    shape = {"Pods": 2, "TorsPerPod": 1, "HostsPerTor": 1, "AggsPerPod": 1, "OcsRadix": 2}
+    network = ns.Make(ns.FatTreeHelper, **shape)
+    network.GetController().SetAttribute("Policy", policy)
+    return network
+
+
+@pytest.mark.parametrize(("circuits", "uses_core"), [([[0, 1]], True), (np.array([[1, 0]]), False)])
+def test_a_python_policy_decides_the_path(circuits, uses_core):
+    problems = []
+    network = steered_tree(lambda problem: problems.append(problem) or circuits)
+    sink = send(network, 10_000)
+    ns.Simulator.Run()
+    assert sink.GetTotalRx() == 10_000
+    assert (network.GetLinks().GetLayerBytes("agg-core") > 0) == uses_core
+    assert [list(setting) for setting in problems[0].current] == [[0, 1]]
+
+
+@pytest.mark.parametrize(
+    ("policy", "error", "message"),
+    [
+        (lambda _: None, InputError, "returned None"),
+        (lambda _: [[0.5, 1]], InputError, "a list of the pods"),
+        (lambda _: [[-1, 1]], InputError, "a list of the pods"),
+        (lambda _: [[0, 0]], ns.photonic.InputError, "steering.policy"),
+        (lambda _: [], ns.photonic.InputError, "steering.policy"),
+        (lambda _: {}["oops"], KeyError, "oops"),
+    ],
+)
+def test_a_wrong_policy_is_an_exception(policy, error, message):
+    with pytest.raises(error, match=message):
+        network = steered_tree(policy)
+        network.Install()
+        ns.Simulator.Run()
