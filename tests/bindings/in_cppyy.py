@@ -1,5 +1,10 @@
 """Tests that load ns-3 into the interpreter; test_bindings.py runs them in one of their own."""
 
+import re
+import runpy
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -139,3 +144,30 @@ def test_a_wrong_policy_is_an_exception(policy, error, message):
         network = steered_tree(policy)
         network.Install()
         ns.Simulator.Run()
+
+
+@pytest.fixture
+def scratch(monkeypatch, capsys):
+    """Runs a program of scratch/ here, to spare loading ns-3 again, and gives its output."""
+
+    def run(name, *arguments):
+        monkeypatch.setattr(sys, "argv", [name, *arguments])
+        runpy.run_path(str(Path(__file__).parents[2] / "scratch" / name))
+        return capsys.readouterr().out
+
+    yield run
+    ns.Config.Reset()
+
+
+def test_the_policy_program_beats_no_steering(scratch):
+    plain, best, ours = map(float, re.findall(r"(\S+) ms", scratch("steering-policy.py")))
+    assert ours == best < plain / 1.5
+
+
+@pytest.mark.parametrize(("mode", "stall"), [("drop", 0.6), ("buffer", 0.204)])
+def test_the_outage_program_stalls_as_tcps_back_off_says(scratch, tmp_path, mode, stall):
+    """Retries come 200 and 600 ms after a loss, and only the second is after the 204 ms outage."""
+    output = scratch("outage.py", "--outage", mode, "--plot", str(tmp_path / "window.svg"))
+    end = float(re.search(r"5000000 bytes arrived by (\S+) s", output)[1])
+    assert stall + 0.004 < end < stall + 0.006
+    assert "window from 1448 to" in output and (tmp_path / "window.svg").exists()
