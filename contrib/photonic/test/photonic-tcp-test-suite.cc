@@ -55,7 +55,7 @@ MarkCongestion(EthernetFrame& frame)
     }
 }
 
-/// Hosts on bare wires with the TCP transport, and all that it reports.
+/// Hosts on bare wires with the TCP transport and a timeout of 1 ms, and all that it reports.
 struct Bench : TransferListener
 {
     explicit Bench(const Attributes& attributes = {},
@@ -63,6 +63,7 @@ struct Bench : TransferListener
                    DataRate rate = DataRate("10Gbps"))
         : wires(CreateObject<Wires>(hosts, rate, MicroSeconds(2)))
     {
+        tcp->SetAttribute("MinRto", StringValue("1ms"));
         for (const auto& [name, value] : attributes)
         {
             tcp->SetAttribute(name, StringValue(value));
@@ -251,6 +252,7 @@ RunOnBadWires(Case& test, uint32_t seed)
     };
     Bench bench({{"CongestionControl", pick({"cubic", "newreno", "dctcp", "bbr"})},
                  {"Profile", pick({"datacenter", "datacenter", "linux", "ns3"})},
+                 {"MinRto", pick({"auto", "1ms"})},
                  {"Retries", "100"},
                  {"Sack", pick({"true", "true", "false"})},
                  {"Ecn", pick({"auto", "true"})},

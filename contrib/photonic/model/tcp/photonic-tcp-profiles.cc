@@ -52,7 +52,7 @@ GetValues(TcpTransport::Profile profile)
         return {"ns3", Seconds(1), Seconds(3), MilliSeconds(1), MilliSeconds(200), Minutes(2)};
     default:
         return {"datacenter",
-                MilliSeconds(1),
+                MilliSeconds(5),
                 Time(0),
                 MicroSeconds(1),
                 MicroSeconds(200),
@@ -122,7 +122,7 @@ TcpTransport::GetTypeId()
                           MakeStringAccessor(&TcpTransport::m_congestionControl),
                           MakeStringChecker())
             .AddAttribute("MinRto",
-                          "The least retransmission timeout. auto is 1 ms (datacenter), 200 ms "
+                          "The least retransmission timeout. auto is 5 ms (datacenter), 200 ms "
                           "(linux) or 1 s (ns3).",
                           automatic,
                           MakeAutoAccessor<TimeValue>(&TcpTransport::m_minRto, timeout),
@@ -185,7 +185,8 @@ TcpTransport::GetTypeId()
                           MakeAutoChecker(buffer))
             .AddAttribute(
                 "DupAckThreshold",
-                "The duplicate acknowledgements that mean a loss. auto is 3.",
+                "The duplicate acknowledgements that mean a loss. auto is 3. Use about 100 where "
+                "frames are reordered: with per-packet routing, and on AWGR networks.",
                 automatic,
                 MakeAutoAccessor<UintegerValue>(&TcpTransport::m_dupAckThreshold, threshold),
                 MakeAutoChecker(threshold))

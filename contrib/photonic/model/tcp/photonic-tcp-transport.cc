@@ -28,6 +28,7 @@ struct TcpTransport::State
 {
     std::shared_ptr<TcpContext> context{std::make_shared<TcpContext>()};
     TcpConnection::Owner owner{};
+    Ptr<Topology> topology;
     Ptr<ProfiledTcpSocket> prototype;
     std::vector<Ptr<HostTcp>> hosts;
     std::unordered_map<uint64_t, TcpConnection> connections;
@@ -47,6 +48,7 @@ TcpTransport::DoDispose()
     m_state->connections.clear();
     m_state->hosts.clear();
     m_state->prototype = nullptr;
+    m_state->topology = nullptr;
     Transport::DoDispose();
 }
 
@@ -75,6 +77,7 @@ void
 TcpTransport::Install(Ptr<Topology> topology)
 {
     topology->InstallInternet();
+    m_state->topology = topology;
     auto& context = *m_state->context;
     context.settings = Resolve(topology->GetShape(), topology->GetHostDevice(0)->GetMtu());
     context.congestionControl.SetTypeId(context.settings.congestionControl);
@@ -171,6 +174,21 @@ TcpTransport::Report(Results& results)
     summary["timeouts"] = GetTimeouts();
     summary["connections"] = m_state->opened;
     summary["tcp"] = GetSettings().ToJson();
+
+    if (GetRetransmissions() == 0 || m_state->topology->GetDrops().GetTotal() > 0)
+    {
+        return;
+    }
+    if (GetTimeouts() == 0)
+    {
+        results.Warn("TCP took reordered frames for lost ones and sent them again; a higher "
+                     "transport.dup_ack_threshold, such as 100, avoids that");
+    }
+    else if (!m_state->context->stalls)
+    {
+        results.Warn("TCP timed out on frames that were only queued; a longer transport.min_rto "
+                     "avoids that");
+    }
 }
 
 } // namespace ns3::photonic
