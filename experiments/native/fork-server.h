@@ -3,6 +3,8 @@
 #ifndef FORK_SERVER_H
 #define FORK_SERVER_H
 
+#include "ns3/rng-stream.h"
+
 #include <cstdio>
 #include <cstdlib>
 #include <iostream>
@@ -29,6 +31,8 @@ namespace ns3::photonic
 inline std::vector<std::string>
 ForkForEachRequest()
 {
+    // The first stream computes ns-3's tables of jumps, which take 7 ms and depend on no seed.
+    [[maybe_unused]] const RngStream first(1, 1, 1);
     while (true)
     {
         std::vector<std::string> arguments;
