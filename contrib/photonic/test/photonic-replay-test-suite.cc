@@ -184,8 +184,9 @@ MatchesAsListsDo(Case& test)
                 return isReceive ? fits(envelope, other.first) : fits(other.first, envelope);
             });
             const auto wanted = found == others.end() ? NO_SLOT : found->second;
-            wanted == NO_SLOT ? (isReceive ? receives : messages).push_back({envelope, number})
-                              : void(others.erase(found));
+            wanted == NO_SLOT
+                ? void((isReceive ? receives : messages).emplace_back(envelope, number))
+                : void(others.erase(found));
             EXPECT_EQ(isReceive ? matcher.AddReceive(envelope, number)
                                 : matcher.AddMessage(envelope, number),
                       wanted);

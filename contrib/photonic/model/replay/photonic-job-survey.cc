@@ -91,7 +91,8 @@ class Surveyor
         for (const auto rank : ranks)
         {
             ReadRank(rank);
-            if (++m_ranksRead == ranks.size() || m_hosts[ranks[m_ranksRead]] != m_hosts[rank])
+            ++m_ranksRead;
+            if (m_ranksRead == ranks.size() || m_hosts[ranks[m_ranksRead]] != m_hosts[rank])
             {
                 EndHost(m_hosts[rank]);
             }

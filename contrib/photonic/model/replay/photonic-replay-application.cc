@@ -336,7 +336,11 @@ ReplayApplication::Satisfy(uint32_t slot)
 {
     auto& task = m_tasks[slot];
     // A wait for some of its requests can hear of more than it needs.
-    if (task.pending > 0 && --task.pending == 0)
+    if (task.pending == 0)
+    {
+        return;
+    }
+    if (--task.pending == 0)
     {
         task.hasStarted&& task.kind == COLLECTIVE ? StartRound(slot) : m_due.push_back(slot);
     }
@@ -447,8 +451,8 @@ ReplayApplication::Describe() const
         }
         return name;
     };
-    const auto originOf = [this](const Task& task) -> const Task& {
-        return task.parent == NO_SLOT ? task : m_tasks[task.parent];
+    const auto originOf = [this](const Task* task) {
+        return task->parent == NO_SLOT ? task : &m_tasks[task->parent];
     };
 
     // Of the messages and timers under way, name the earliest that the program itself waits for.
@@ -460,17 +464,17 @@ ReplayApplication::Describe() const
         const auto& task = m_tasks[slot];
         if (task.hasStarted && task.kind != WAIT && task.kind != COLLECTIVE)
         {
-            const auto& origin = originOf(task);
+            const auto* origin = originOf(&task);
             const bool blocks =
-                &origin == blocker || std::ranges::count(origin.waiters, m_blocker) > 0;
+                origin == blocker || std::ranges::count(origin->waiters, m_blocker) > 0;
             (blocks ? needs : others).push_back(&task);
         }
     }
     const auto& chosen = needs.empty() ? others : needs;
     const auto& first =
-        *std::ranges::min(chosen, {}, [&](auto* task) { return originOf(*task).request; });
+        *std::ranges::min(chosen, {}, [&](auto* task) { return originOf(task)->request; });
     const auto call = blocker ? nameOf(*blocker) : "";
-    const auto cause = &originOf(first) == blocker ? "" : nameOf(originOf(first));
+    const auto cause = originOf(&first) == blocker ? "" : nameOf(*originOf(&first));
     return "waits " + (call.empty() ? "" : "in " + call + " ") + "for " + DescribeNeed(first) +
            (cause.empty() ? "" : ", since " + cause) +
            (chosen.size() > 1 ? ", and for " + std::to_string(chosen.size() - 1) + " more" : "");
