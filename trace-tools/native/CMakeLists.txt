@@ -1,1 +1,23 @@
-# The trace converter. It links nothing of ns-3.
+# The trace converter. It shares a few sources with the module, and links nothing of ns-3.
+set(replay ${PROJECT_SOURCE_DIR}/contrib/photonic/model/replay)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+foreach(name workload-codec workload-file collective-rounds collective-algorithms)
+  list(APPEND sources ${replay}/photonic-${name}.cc)
+endforeach()
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS dumpi/records.tsv)
+file(READ dumpi/records.tsv records)
+file(CONFIGURE OUTPUT records.inc CONTENT "R\"(${records})\"\n")
+
+add_executable(photonic-convert ${sources})
+add_executable(photonic-convert-sanitized EXCLUDE_FROM_ALL ${sources})
+set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+target_compile_options(photonic-convert-sanitized PRIVATE -O1 -g -D_GLIBCXX_ASSERTIONS ${sanitizers})
+target_link_options(photonic-convert-sanitized PRIVATE ${sanitizers})
+foreach(target photonic-convert photonic-convert-sanitized)
+  target_include_directories(
+    ${target} PRIVATE . ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_BINARY_DIR}/include
+  )
+endforeach()
+
+install(TARGETS photonic-convert DESTINATION photonic_traces/bin)

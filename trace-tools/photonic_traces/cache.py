@@ -121,7 +121,8 @@ def workload_file(
 ) -> Path:
     """Return the trace's workload file, converting it unless the cache has it.
 
-    `ranks`, `host_rate_bps` and `seed` count only if `is_generated(trace)`. `progress` is called
+    `ranks`, `host_rate_bps` and `seed` count only if `is_generated(trace)`; left out, they are
+    16 ranks, or as many as a pair matrix names, at 100 Gb/s. `progress` is called
     with the share that is done, and only if there is a conversion. Processes that ask for the same
     conversion at once wait for the first.
     """

@@ -15,6 +15,7 @@ def _start(unit: str, required: bool = True) -> Column:
 
 FLOWS = (_SRC, _DST, _BYTES, _start("s", required=False))
 OPERA = (_SRC, _DST, _BYTES, _start("ns"))
+HPCC = (_SRC, _DST, Column("priority"), Column("port"), _BYTES, _start("s"))
 EXTRACT = (Column("zero", required=False), _start("s"), _SRC, _DST, _BYTES)
 PAIRS = (
     Column("id", "torpairid pairid", required=False),

@@ -1,7 +1,7 @@
 """Runs the native converter."""
 
-import importlib.util
 import subprocess
+import sysconfig
 import threading
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -15,9 +15,9 @@ _BAD_INPUT = 2
 
 
 def program() -> Path:
-    package = importlib.util.find_spec("photonic_traces")
-    for folder in (package and package.submodule_search_locations) or ():
-        if (path := Path(folder) / "bin" / "photonic-convert").is_file():
+    # In an editable install the sources stay in the checkout, and the program does not.
+    for folder in (Path(__file__).parent, Path(sysconfig.get_path("platlib")) / "photonic_traces"):
+        if (path := folder / "bin" / "photonic-convert").is_file():
             return path
     raise TraceError("photonic-convert: the native converter is not built; run make build")
 

@@ -7,9 +7,9 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from photonic_traces import units
 
-MAX_PICOSECONDS = 9 * 10**18
-MAX_BYTES = 10**15
-MAX_RANKS = 2**24
+MAX_PICOSECONDS = 30 * 24 * 3600 * 10**12
+MAX_BYTES = 10**13
+MAX_RANKS = 2**22
 MAX_FLOWS = 20_000_000
 
 Format = Literal[
@@ -41,12 +41,12 @@ def _limited(
     return BeforeValidator(check)
 
 
-_Instant = Annotated[str, _limited(units.picoseconds, 0, MAX_PICOSECONDS, "at most 2500h")]
-_Span = Annotated[str, _limited(units.picoseconds, 1, MAX_PICOSECONDS, "from 1ps to 2500h")]
+_Instant = Annotated[str, _limited(units.picoseconds, 0, MAX_PICOSECONDS, "at most 720h")]
+_Span = Annotated[str, _limited(units.picoseconds, 1, MAX_PICOSECONDS, "from 1ps to 720h")]
 _OpenSpan = Annotated[
-    str, _limited(units.picoseconds, 1, MAX_PICOSECONDS, "from 1ps to 2500h", "unlimited")
+    str, _limited(units.picoseconds, 1, MAX_PICOSECONDS, "from 1ps to 720h", "unlimited")
 ]
-_Size = Annotated[str, _limited(units.size, 1, MAX_BYTES, "from 1B to 1000TB")]
+_Size = Annotated[str, _limited(units.size, 1, MAX_BYTES, "from 1B to 10TB")]
 
 
 class ConvertOptions(BaseModel):

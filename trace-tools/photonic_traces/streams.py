@@ -75,13 +75,28 @@ def encoding(start: bytes) -> str:
     return "utf-8-sig"
 
 
-def lines(path: Path, progress: Progress | None = None) -> Iterator[tuple[int, str]]:
-    """Yield each line with its number, whatever the encoding and the line ends."""
+@contextmanager
+def _open_text(path: Path) -> Iterator[tuple[IO[str], Callable[[], float]]]:
     name = encoding(head(path, 8))
     with (
         open_bytes(path) as (stream, share),
         io.TextIOWrapper(stream, name, errors="photonic-windows") as text,
     ):
+        yield text, share
+
+
+def text_chunks(path: Path, progress: Progress | None = None) -> Iterator[bytes]:
+    """Yield the text in UTF-8 with Unix line ends, for the native converter."""
+    with _open_text(path) as (text, share):
+        while chunk := text.read(2**20):
+            if progress:
+                progress(share())
+            yield chunk.encode(errors="replace")
+
+
+def lines(path: Path, progress: Progress | None = None) -> Iterator[tuple[int, str]]:
+    """Yield each line with its number, whatever the encoding and the line ends."""
+    with _open_text(path) as (text, share):
         for number, line in enumerate(iter(lambda: text.readline(MAX_LINE), ""), start=1):
             if len(line) == MAX_LINE:
                 raise TraceError(f"{path}: line {number}: longer than 16 MiB, so not a table")

@@ -202,11 +202,12 @@ def _margin(cells: Sequence[str]) -> int:
 class Records:
     """The rows of a table whose columns are known."""
 
-    def __init__(self, table: Table, columns: Sequence[Column]) -> None:
+    def __init__(self, table: Table, columns: Sequence[Column], width: int = 0) -> None:
+        """`width` fixes the number of columns, and says that they have no header."""
         self.table = table
         self._columns = {column.name: column for column in columns}
         self._places: dict[str, tuple[int, int]] = {}
-        self._header = table.header(columns)
+        self._header = None if width else table.header(columns)
         self.unused: list[str] = []
         """The header's names that stand for none of the columns."""
         if self._header:
@@ -214,8 +215,8 @@ class Records:
             self._read_header(self._header)
             return
         required = [column.name for column in columns if column.required]
-        self._width = len(table.sample[0].cells) if table.sample else 0
-        last = table.heading[-1] if table.heading else None
+        self._width = width or (len(table.sample[0].cells) if table.sample else 0)
+        last = table.heading[-1] if table.heading and not width else None
         if last and (not table.sample or self._is_foreign_header(last)):
             raise table.error(last, f"expected a header with the columns {', '.join(required)}")
         if not len(required) <= self._width <= len(columns):
@@ -223,6 +224,8 @@ class Records:
                 table.sample[0],
                 f"{self._width} columns and no header; expected {', '.join(self._columns)}",
             )
+        if self._width == len(required):
+            columns = [column for column in columns if column.required]
         for index, column in enumerate(columns[: self._width]):
             self._places[column.name] = (index, column.scale)
 
@@ -264,8 +267,8 @@ class Records:
         """Return a whole number from 0 to the limit, in the column's smallest unit."""
         index, scale = self._places[name]
         units = self._columns[name].units
-        if units is None or (scale == 1 and self.text(row, name).isdigit()):
-            return self.table.integer(row, index, name, limit)
+        if units is None or self.text(row, name).isdigit():
+            return self.table.integer(row, index, name, limit // scale) * scale
         value = self.number(row, name)
         if value > limit:
             raise self.table.error(

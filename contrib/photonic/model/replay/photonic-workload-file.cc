@@ -125,7 +125,7 @@ WorkloadFile::WorkloadFile(const std::string& path)
     WorkloadHeader& header = *m_header;
 
     const uint64_t ranks = decoder.Length();
-    if (ranks == 0 || ranks > WorkloadHeader::MAX_RANKS)
+    if (ranks == 0 || ranks > MAX_RANKS)
     {
         decoder.Fail("a workload cannot have " + std::to_string(ranks) + " ranks");
     }

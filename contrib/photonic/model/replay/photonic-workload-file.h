@@ -11,8 +11,6 @@ namespace ns3::photonic
 /// What a workload file holds besides its programs.
 struct WorkloadHeader
 {
-    static constexpr uint32_t MAX_RANKS = 1 << 24; ///< The most that a file can have.
-
     uint32_t ranks{0};      ///< The number of programs.
     bool rendezvous{false}; ///< See Workload::UsesRendezvous.
     /// See Workload::GetCommunicators. The first is empty.

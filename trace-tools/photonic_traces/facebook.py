@@ -1,0 +1,225 @@
+"""Facebook's Fbflow samples, their five-column extract, and the coflow benchmark.
+
+The native converter parses Fbflow text into SAMPLE records, and a line of address, rack and pod
+for each endpoint that they number.
+"""
+
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+from photonic_traces import columns, flows, native, streams
+from photonic_traces.conversion import Job
+from photonic_traces.errors import TraceError
+from photonic_traces.flow_lists import as_flow
+from photonic_traces.flows import FLOW, Array, Traffic
+from photonic_traces.options import MAX_BYTES, MAX_PICOSECONDS, MAX_RANKS
+from photonic_traces.table import Row, Table
+
+SAMPLE = np.dtype([(name, "u4") for name in ("second", "bytes", "src", "dst", "leaves")])
+_NULLS = ("\\N", "NULL", "")
+_SECOND = 10**12
+_CHUNK = 2**20
+_LATEST_SECOND = 2**32 - 1
+_LEVELS = {"pod": 1, "rack": 2, "host": 3}
+
+
+def _each_file(job: Job) -> Iterator[tuple[Path, streams.Progress]]:
+    count = len(job.source.files)
+    for index, path in enumerate(job.source.files):
+
+        def report(share: float, index: int = index) -> None:
+            job.progress(0.9 * (index + share) / count)
+
+        yield path, report
+
+
+def _tidied(path: Path, progress: streams.Progress) -> Iterator[bytes]:
+    """Yield the lines as Facebook wrote them, from a file that was saved some other way."""
+    records = Table(path, progress).records(columns.FBFLOW)
+    for row in records:
+        cells = [records.text(row, c.name) if c.name in records else "" for c in columns.FBFLOW]
+        if not cells[-1]:
+            raise records.table.error(row, f"{len(row.cells)} fields, not the 15 of Fbflow")
+        cells[:2] = (str(records.integer(row, c.name, _LATEST_SECOND)) for c in columns.FBFLOW[:2])
+        cells[-2:] = (
+            "\\N" if cell in _NULLS else str(records.integer(row, column.name, 1))
+            for cell, column in zip(cells[-2:], columns.FBFLOW[-2:], strict=True)
+        )
+        yield "\t".join(cells).encode(errors="replace") + b"\n"
+
+
+def _parse(job: Job, samples: Path) -> list[tuple[str, ...]]:
+    """Write the samples, and return each endpoint's pod, rack and address."""
+    endpoints = job.scratch / "endpoints"
+    command = ["samples", samples, endpoints]
+    try:
+        texts = (chain(streams.text_chunks(*file), [b"\n"]) for file in _each_file(job))
+        native.run(command, chain.from_iterable(texts))
+    except TraceError as error:
+        if not str(error).startswith("samples: "):
+            raise
+        native.run(command, chain.from_iterable(_tidied(*file) for file in _each_file(job)))
+    with endpoints.open(encoding="utf-8", newline="\n") as lines:
+        return [tuple(reversed(line[:-1].split("\t"))) for line in lines]
+
+
+def _chunks(samples: Path) -> Iterator[Array]:
+    with samples.open("rb") as file:
+        while len(chunk := np.fromfile(file, SAMPLE, _CHUNK)):
+            yield chunk
+
+
+def _numbered(keys: list[tuple[str, ...]]) -> Array:
+    """Return each key's place among the different keys in order."""
+    places = {key: place for place, key in enumerate(sorted(set(keys)))}
+    return np.array([places[key] for key in keys], np.uint32)
+
+
+def _spread(seconds: Array) -> Array:
+    """Return picoseconds that space each second's samples evenly, in the order of the file."""
+    order = np.argsort(seconds, kind="stable")
+    _, firsts, counts = np.unique(seconds[order], return_index=True, return_counts=True)
+    turns = np.arange(len(order)) - np.repeat(firsts, counts)
+    offsets = np.empty(len(order), np.uint64)
+    offsets[order] = turns * np.repeat(_SECOND // counts, counts)
+    return seconds.astype(np.uint64) * np.uint64(_SECOND) + offsets
+
+
+def _windowed(records: Array, job: Job) -> Array:
+    times = flows.window(job.options)
+    kept: Array = records[(records["start"] >= times.start) & (records["start"] < times.stop)]
+    kept["start"] -= np.uint64(times.start)
+    return kept
+
+
+def _check_span(seconds: float, job: Job) -> None:
+    if seconds * _SECOND > MAX_PICOSECONDS:
+        raise TraceError(f"{job.path}: its times span {seconds:.0f} s, above the limit of 30 days")
+
+
+def _select(job: Job, samples: Path, endpoints: list[tuple[str, ...]]) -> tuple[Array, Traffic]:
+    """Return the samples to keep, with seconds counted from the earliest, and what to say of it."""
+    known = np.array([not any(part in _NULLS for part in key) for key in endpoints], bool)
+    pods = _numbered([key[:1] for key in endpoints])
+    capturing = np.zeros(len(endpoints), bool)
+    earliest, latest, total = _LATEST_SECOND, 0, 0
+    for chunk in _chunks(samples):
+        capturing[pods[chunk["src"]]] = True
+        earliest = min(earliest, int(chunk["second"].min()))
+        latest = max(latest, int(chunk["second"].max()))
+        total += len(chunk)
+    _check_span(latest - earliest, job)
+
+    times = flows.window(job.options)
+    kept = [np.empty(0, SAMPLE)]
+    nulls = outside = 0
+    for chunk in _chunks(samples):
+        chunk["second"] -= earliest
+        usable = known[chunk["src"]] & known[chunk["dst"]]
+        inside = capturing[pods[chunk["dst"]]]
+        nulls += int((~usable).sum())
+        outside += int((usable & ~inside).sum())
+        wanted = {"all": True, "capturing-pods": inside, "cluster": chunk["leaves"] == 0}
+        timely = (chunk["second"] >= times.start // _SECOND) & (
+            chunk["second"] <= (times.stop - 1) // _SECOND
+        )
+        kept.append(chunk[usable & timely & wanted[job.options.keep]])
+        flows.check_count(sum(map(len, kept)), job.path)
+
+    traffic = Traffic(np.empty(0, FLOW), facts={"records": total})
+    if nulls:
+        traffic.warnings.append(f"left out {nulls} of {total} samples without address, rack or pod")
+    if outside and job.options.keep == "all":
+        traffic.warnings.append(
+            f"{outside} of {total} samples go to pods that capture nothing; "
+            'keep = "capturing-pods" leaves them out'
+        )
+    return np.concatenate(kept), traffic
+
+
+def read_fbflow(job: Job) -> Traffic:
+    """Ranks are in order of pod, rack and address, so a linear placement keeps neighbours close."""
+    path = job.scratch / "samples"
+    endpoints = _parse(job, path)
+    samples, traffic = _select(job, path, endpoints)
+    level = _LEVELS[job.options.granularity]
+    numbers = _numbered([key[:level] for key in endpoints])
+    records = np.zeros(len(samples), FLOW)
+    records["src"], records["dst"] = numbers[samples["src"]], numbers[samples["dst"]]
+    records["bytes"], records["start"] = samples["bytes"], _spread(samples["second"])
+    traffic.flows = _windowed(records, job)
+
+    example = np.zeros(len(endpoints), np.intp)
+    example[numbers] = np.arange(len(endpoints))
+    keys = [endpoints[index][:level] for index in example[flows.renumber(traffic.flows)]]
+    traffic.origins = np.column_stack([_numbered([key[:n] for key in keys]) for n in (2, 1)])
+    racks, pods = (int(count) + 1 for count in traffic.origins.max(axis=0, initial=0))
+    traffic.facts |= {"pods": pods} | ({"racks": racks} if level > 1 else {})
+    traffic.warnings += flows.load_warning(traffic.flows)
+    return traffic
+
+
+def read_facebook_extract(job: Job) -> Traffic:
+    records = Table(job.path, job.progress).records(columns.EXTRACT)
+
+    def rows() -> Iterator[tuple[int, int, int, int, int]]:
+        return (as_flow(records, row, _LATEST_SECOND * _SECOND) for row in records)
+
+    earliest, latest, count = _LATEST_SECOND * _SECOND, 0, 0
+    for _, _, _, start, _ in rows():
+        earliest, latest, count = min(earliest, start), max(latest, start), count + 1
+    _check_span((latest - earliest) / _SECOND, job)
+    times = flows.window(job.options)
+    kept = flows.collect(rows(), job.path, range(earliest + times.start, earliest + times.stop))
+    return Traffic(kept, facts={"records": count}, warnings=flows.load_warning(kept))
+
+
+def _coflow(table: Table, row: Row, ports: int) -> tuple[int, list[int], list[tuple[int, int]]]:
+    """Return the arrival in picoseconds, the mappers, and the reducers with their bytes."""
+    count = table.integer(row, 2, "the number of mappers", len(row.cells))
+    mappers = [table.integer(row, 3 + i, "mapper", ports - 1) for i in range(count)]
+    entries = row.cells[4 + count :]
+    declared = table.integer(row, 3 + count, "the number of reducers", MAX_RANKS)
+    if declared != len(entries) or not mappers:
+        raise table.error(
+            row, f"{count} mappers and {declared} reducers, but {len(entries)} follow"
+        )
+    reducers = []
+    for entry in entries:
+        parts = Row(row.line, entry.split(":", 1))
+        size = round(table.number(parts, 1, "megabytes") * 10**6)
+        if size > MAX_BYTES * count:
+            raise table.error(row, f"{entry} is above the limit of 10 TB a flow")
+        reducers.append((table.integer(parts, 0, "reducer", ports - 1), size))
+    return round(table.number(row, 1, "arrival") * 10**9), mappers, reducers
+
+
+def read_coflow(job: Job) -> Traffic:
+    """Each reducer's bytes are shared evenly among the mappers."""
+    table = Table(job.path, job.progress)
+    rows = table.rows()
+    first = next(rows, None)
+    if first is None or len(first.cells) != 2:
+        raise TraceError(f"{job.path}: expected the numbers of ports and coflows on the first line")
+    ports = table.integer(first, 0, "ports", MAX_RANKS)
+    coflows = [(row.line, *_coflow(table, row, ports)) for row in rows]
+    if len(coflows) != table.integer(first, 1, "coflows", 2**63):
+        raise table.error(first, f"declares {first.cells[1]} coflows, but {len(coflows)} follow")
+    arrivals = [arrival for _, arrival, _, _ in coflows] or [0]
+    earliest = min(arrivals)
+    _check_span((max(arrivals) - earliest) / _SECOND, job)
+    times = flows.window(job.options)
+    coflows = [coflow for coflow in coflows if coflow[1] - earliest in times]
+    flows.check_count(sum(len(m) * len(r) for _, _, m, r in coflows), job.path)
+    pairs = (
+        (mapper, reducer, (size + index) // len(mappers), arrival - earliest, line)
+        for line, arrival, mappers, reducers in coflows
+        for reducer, size in reducers
+        for index, mapper in enumerate(mappers)
+    )
+    kept = flows.collect(pairs, job.path, times)
+    facts = {"records": len(arrivals), "coflows": len(coflows), "flows": len(kept)}
+    return Traffic(kept, ports, facts=facts, warnings=flows.load_warning(kept))
