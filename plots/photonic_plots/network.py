@@ -17,6 +17,7 @@ from photonic_plots.style import MARKERS, PALETTE, add_legend, axes, literal, ru
 _MOST_VECTOR_MARKS = 1500
 _MOST_NAMED_GROUPS = 24
 _GROUP_GAP = 0.18
+_GREY = "#a0a0a0"
 _KINDS = {
     "tor": "ToR",
     "agg": "aggregation",
@@ -65,10 +66,12 @@ def _draw_links(
         middle[level, 1] += 0.15 + 0.6 * length
     codes = [Path.MOVETO, Path.CURVE3, Path.CURVE3]
     faint = np.clip(12 / np.sqrt(len(pairs)), 0.08, 1)
+    # Thousands of lines add up to a solid area whatever their opacity, so grey ones get paler.
+    color = "#cccccc" if style["color"] == _GREY and len(pairs) > _MOST_VECTOR_MARKS else None
     curves = PathCollection(
         [Path(curve, codes) for curve in np.stack([first, middle, last], axis=1)],
         facecolors="none",
-        edgecolors=style["color"],
+        edgecolors=color or style["color"],
         linewidths=style["width"] * max(faint, 0.35) * np.sqrt(parallel.to_numpy()).clip(1, 3),
         alpha=faint,
         zorder=style["zorder"],
@@ -109,7 +112,7 @@ def _link_classes(run: Run, time: float | None) -> list[tuple[str, pd.DataFrame,
     noun = run.group_noun
     fixed = run.links[run.links["ocs"] < 0]
     classes = [
-        ("fixed link", fixed, "#a0a0a0", 0.7),
+        ("fixed link", fixed, _GREY, 0.7),
         (f"circuit within a {noun}", circuits[~crossing], PALETTE[0], 1.3),
         (f"circuit between {noun}s", circuits[crossing], PALETTE[1], 1.3),
     ]

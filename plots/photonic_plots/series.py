@@ -37,11 +37,11 @@ def _shade_outages(ax: Axes, runs: Iterable[Run], end: float) -> None:
     shade = PolyCollection(
         [[(a, 0), (a, 1), (b, 1), (b, 0)] for a, b in spans.itertuples(index=False)],
         transform=ax.get_xaxis_transform(),
-        color="#d4d4d4",
+        color="#dcdcdc",
         # The outline keeps an outage visible that is narrower than a pixel.
         linewidth=0.8 if len(spans) <= _MOST_OUTLINED_OUTAGES else 0,
         rasterized=len(spans) > _MOST_POINTS,
-        zorder=0.4,
+        zorder=0.6,
         label="outage",
     )
     ax.add_collection(shade, autolim=False)
