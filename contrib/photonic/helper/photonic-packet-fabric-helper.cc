@@ -86,7 +86,9 @@ PacketFabricHelper::CompleteShape(Shape shape, double ports, uint32_t hops) cons
         throw InputError("network", "a circuit cannot close: ", budget->overview);
     }
     const Ticks frameTime = WireClock(m_linkRate)(CreateObject<EthernetPort>()->GetMtu());
-    const Time latency = CreateObject<PacketSwitch>()->GetLatency();
+    const auto sample = CreateObject<PacketSwitch>();
+    const Time latency = sample->GetLatency();
+    shape.reorders = sample->GetUnit() == PacketSwitch::PACKET;
     shape.hostRate = m_linkRate;
     shape.baseRoundTrip = (2 * (m_linkDelay + latency) + TimeStep(frameTime)) * hops;
     shape.memory += ports * BYTES_PER_PORT;

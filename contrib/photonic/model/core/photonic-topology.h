@@ -56,6 +56,7 @@ class Topology : public Object
         DataRate hostRate;     ///< What a host can send.
         Time baseRoundTrip;    ///< Roughly, across the idle network, for sizing windows.
         uint64_t memory;       ///< Roughly, the bytes that building it takes.
+        bool reorders{false};  ///< Whether the frames of one flow often overtake each other.
     };
 
     /**

@@ -74,6 +74,12 @@ PacketSwitch::GetLatency() const
     return m_latency;
 }
 
+PacketSwitch::Unit
+PacketSwitch::GetUnit() const
+{
+    return m_unit;
+}
+
 RouteTable&
 PacketSwitch::GetRouteTable()
 {

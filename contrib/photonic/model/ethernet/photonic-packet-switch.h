@@ -42,6 +42,9 @@ class PacketSwitch : public Object, private QueueProbe
     /// @return the time from a frame's arrival until it may leave
     Time GetLatency() const;
 
+    /// @return what stays together on one way
+    Unit GetUnit() const;
+
     /// @return the table that is used unless another router is set
     RouteTable& GetRouteTable();
     /// Use another router, which has to outlive the run.
