@@ -4,7 +4,7 @@
 #define PHOTONIC_CREDIT_NETWORK_H
 
 #include "photonic-data-plane.h"
-#include "photonic-timeline.h"
+#include "photonic-event-list.h"
 
 #include "ns3/photonic-carrier.h"
 #include "ns3/photonic-link-recorder.h"
@@ -178,8 +178,8 @@ class CreditNetwork : public Carrier, public DataPlane
     std::vector<Cell> m_cells;            ///< A pool for the packets in queues.
     uint32_t m_freeCell{NONE};            ///< The list of its unused entries.
     std::vector<Cell> m_held;             ///< Packets that wait for a route.
-    Timeline<Departure> m_departures;     ///< Pending events.
-    Timeline<Arrival> m_arrivals;         ///< Pending events.
+    EventList<Departure> m_departures;    ///< Pending events.
+    EventList<Arrival> m_arrivals;        ///< Pending events.
     OutageObserver* m_observer{nullptr};  ///< Hears of held packets.
 };
 

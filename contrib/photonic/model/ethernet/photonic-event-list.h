@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#ifndef PHOTONIC_TIMELINE_H
-#define PHOTONIC_TIMELINE_H
+#ifndef PHOTONIC_EVENT_LIST_H
+#define PHOTONIC_EVENT_LIST_H
 
 #include "ns3/photonic-ring.h"
 #include "ns3/photonic-units.h"
@@ -19,7 +19,7 @@ namespace ns3::photonic
  * others go through a heap. An Event has a member `time`.
  */
 template <typename Event>
-class Timeline
+class EventList
 {
   public:
     /// The time of the next event when there is none.
@@ -74,4 +74,4 @@ class Timeline
 
 } // namespace ns3::photonic
 
-#endif // PHOTONIC_TIMELINE_H
+#endif // PHOTONIC_EVENT_LIST_H
