@@ -42,7 +42,10 @@ def run(
         folders.check_run_folder(folder, force)
         try:
             plan = Plan.of(scenario, Inputs(progress))
-            with display.progress(scenario.name, progress) as update, Simulator() as simulator:
+            with (
+                display.progress(folder.absolute().name, progress) as update,
+                Simulator() as simulator,
+            ):
                 summary = plan.execute(
                     simulator,
                     folder,

@@ -11,7 +11,7 @@ from typing import Any
 
 import tomli_w
 
-from ns3_photonic import schema, toml_files, values
+from ns3_photonic import display, schema, toml_files, values
 from ns3_photonic.errors import InputError, nearest
 from ns3_photonic.schema import TOP, WORKLOAD, Key
 
@@ -64,6 +64,8 @@ class Scenario:
         if (path / "scenario.toml").is_file():
             path /= "scenario.toml"
         tables = toml_files.read(path)
+        if not tables:
+            display.warn(f"{path} sets no key, so the defaults apply")
         try:
             if "scenario" in tables:
                 raise InputError("", "is a sweep file; run it with `photonic sweep`")

@@ -26,6 +26,8 @@ def read(path: Path) -> dict[str, Any]:
         text = data.decode("utf-16" if is_wide else "utf-8-sig")
     except UnicodeDecodeError:
         text = data.decode("cp1252", errors="replace")
+    # No-break spaces come with text that is copied from a page. Inside quotes they may be meant.
+    text = re.sub(r"""(".*?"|'.*?')|\xa0""", lambda match: match[1] or " ", text)
     try:
         return tomllib.loads(re.sub("\r\n?", "\n", text))
     except RecursionError:

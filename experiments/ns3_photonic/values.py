@@ -3,6 +3,7 @@
 import math
 import numbers
 import os
+import re
 from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Annotated, Any
@@ -34,9 +35,14 @@ def _format_size(size: int) -> str | int:
     return "unlimited" if size == UNLIMITED else SIZE.format(size)
 
 
+def _quotes_hint(value: object) -> str:
+    is_quoted = isinstance(value, str) and re.fullmatch(r"[-+]?\d+(\.\d+)?|true|false", value)
+    return "; write it without quotes" if is_quoted else ""
+
+
 def _whole(value: object) -> int:
     if isinstance(value, bool) or not isinstance(value, numbers.Real) or value % 1 != 0:
-        raise ValueError(f"{_show(value)} is not a whole number")
+        raise ValueError(f"{_show(value)} is not a whole number{_quotes_hint(value)}")
     return int(math.floor(value))  # noqa: RUF046 (NumPy floors to its own types)
 
 
@@ -46,13 +52,13 @@ def _real(value: object) -> float:
         or not isinstance(value, numbers.Real)
         or not abs(float(value)) < math.inf
     ):
-        raise ValueError(f"{_show(value)} is not a finite number")
+        raise ValueError(f"{_show(value)} is not a finite number{_quotes_hint(value)}")
     return float(value)
 
 
 def _flag(value: object) -> bool:
     if not isinstance(value, bool):
-        raise ValueError(f"{_show(value)} is neither true nor false")
+        raise ValueError(f"{_show(value)} is neither true nor false{_quotes_hint(value)}")
     return value
 
 

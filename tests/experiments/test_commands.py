@@ -93,7 +93,7 @@ def test_the_taper_study_replays_a_trace_of_the_users():
     Path("mine.csv").write_text(f"src,dst,bytes\n{flows}")
     made = ns3_photonic.reproduce("taper", quick=True, traces=["mine.csv"], out="out")
     runs = ns3_photonic.load("out/taper/mine").results
-    assert set(zip(runs["hosts"], runs["bytes_delivered"], strict=True)) == {(48, 800_000)}
+    assert set(zip(runs["hosts"], runs["bytes_delivered"], strict=True)) == {(48, 80_000)}
     core = runs.groupby("label")["core_bytes"].mean()
     assert core["steered"] < core["plain"]
     assert "Speed-up from steering" in made.text

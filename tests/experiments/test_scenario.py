@@ -31,6 +31,7 @@ EVERY_KEY = [
         ({"network.pods": -1}, "network.pods: -1 is below"),
         ({"network.pods": 10**30}, "network.pods: .*above"),
         ({"network.pods": 2.5}, "not a whole number"),
+        ({"network.pods": "2"}, "without quotes"),
         ({"network.pods": True}, "true is not a whole number"),
         ({"network.topology": "fattree"}, 'did you mean "fat-tree"'),
         ({"workload.message_size": "-1KB"}, "workload.message_size: .*negative"),
@@ -70,6 +71,11 @@ def test_a_bad_file_is_named_with_the_place(text, message):
 def test_a_file_reads_the_same_however_it_was_saved(encoding, line_end):
     Path("s.toml").write_bytes(f'[network]{line_end}link_delay = "2 µs"'.encode(encoding))
     assert Scenario.load("s.toml")["network.link_delay"] == "2us"
+
+
+def test_no_break_spaces_count_only_inside_quotes():
+    Path("s.toml").write_text('[workload]\n\xa0name =\xa0"a\xa0b"\n')
+    assert Scenario.load("s.toml")["workload.name"] == "a\xa0b"
 
 
 def test_a_bare_word_on_the_command_line_is_a_string():

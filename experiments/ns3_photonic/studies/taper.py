@@ -43,8 +43,8 @@ def sweeps(options: Options) -> dict[str, SweepSpec]:
             example("testbed-fat-tree"),
             {_TAPER: [1, 2, 4]},
             points=_POINTS,
-            seeds=options.seeds or (2 if options.quick else 20),
-            fixed=SUMMARY_ONLY | fixed,
+            seeds=options.seeds or (3 if options.quick else 20),
+            fixed=SUMMARY_ONLY | fixed | {"workload.size_scale": 0.1 if options.quick else 1},
         )
         for name, fixed in (workloads or {"toroidal-32": {}}).items()
     }
@@ -57,11 +57,13 @@ def _speed_ups(runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def report(results: dict[str, plots.Sweep], options: Options) -> list[plots.Section]:
-    placement = (
+    setting = (
         "The tree has as many pods of 16 hosts as the trace needs, and ranks are placed at random."
         if options.traces
         else "Ring neighbours sit in different pods, so all point-to-point traffic wants the core."
     )
+    if options.quick:
+        setting += " In this quick size, messages are a tenth as long as recorded."
     sections = []
     for name, sweep in results.items():
         runs = sweep.results
@@ -69,7 +71,7 @@ def report(results: dict[str, plots.Sweep], options: Options) -> list[plots.Sect
         sections.append(
             plots.Section(
                 f"Taper: {name}",
-                placement,
+                setting,
                 plots.means_table(runs, [_TIME, "core_bytes"], by=[_TAPER, "label"]),
                 plots.means_table(speed_ups, "Speed-up from steering", by=_TAPER),
                 plots.Plot(
