@@ -287,15 +287,18 @@ CalendarSorts(Case& test)
     for (Ticks now = 0; added < 30'000 || !model.empty();)
     {
         now += Ticks{random.Below(3)} << random.Below(28);
-        calendar.RunUntil(now, [&](Ticks time, uint32_t word) {
-            EXPECT(time <= now && time == std::get<0>(*model.begin()));
-            EXPECT_EQ(word, std::get<2>(*model.begin()));
-            model.erase(model.begin());
-            if (random.Below(10) < 9)
-            {
-                add(time);
-            }
-        });
+        calendar.RunUntil(
+            now,
+            [&](Ticks time, uint32_t word) {
+                EXPECT(time <= now && time == std::get<0>(*model.begin()));
+                EXPECT_EQ(word, std::get<2>(*model.begin()));
+                model.erase(model.begin());
+                if (random.Below(10) < 9)
+                {
+                    add(time);
+                }
+            },
+            [](uint32_t) {});
         const Ticks first = model.empty() ? AwgrCalendar::NEVER : std::get<0>(*model.begin());
         EXPECT(now < first && calendar.GetBound() <= first && first - calendar.GetBound() < 4096);
         if (added < 30'000)

@@ -48,12 +48,14 @@ AwgrCalendar::TurnTo(Ticks time)
 {
     m_pageEnd = (time | (SLOTS - 1)) + 1;
     m_first = m_pageEnd;
+    m_turned.clear();
     if (const uint32_t slot = time >> BITS & (SLOTS - 1); m_pages.Has(slot))
     {
         m_pages.Clear(slot);
         for (uint32_t event = m_pages.heads[slot]; event != NONE;)
         {
             const uint32_t next = std::exchange(m_events[event].next, NONE);
+            m_turned.push_back(m_events[event].word);
             File(event);
             event = next;
         }

@@ -5,6 +5,7 @@
 
 #include "ns3/photonic-units.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <limits>
@@ -50,6 +51,13 @@ class AwgrCalendar
         File(event);
     }
 
+    /// @return the word of the step that is so many places from the front; an old one, or 0, if
+    /// none is
+    uint32_t PeekStep(uint32_t places) const
+    {
+        return m_steps[(m_stepsRun + places) & m_stepMask].word;
+    }
+
     /// @return a time that is no later than the first event, or NEVER if there is none
     Ticks GetBound() const;
 
@@ -57,9 +65,10 @@ class AwgrCalendar
      * Run every event up to and at a time, which becomes the present.
      * @param limit the time, no earlier than the present
      * @param handle called with each event's time and word; it may add events
+     * @param prepare called with the words of most events but steps, shortly before they run
      */
-    template <typename Handler>
-    void RunUntil(Ticks limit, Handler handle)
+    template <typename Handler, typename Preparer>
+    void RunUntil(Ticks limit, Handler handle, Preparer prepare)
     {
         while (true)
         {
@@ -79,6 +88,7 @@ class AwgrCalendar
             else
             {
                 TurnTo(std::min(limit, GetBound()));
+                std::ranges::for_each(m_turned, prepare);
                 continue;
             }
             handle(event.time, event.word);
@@ -178,16 +188,17 @@ class AwgrCalendar
     /// Make the page of a time the present one. No event may be on an earlier page.
     void TurnTo(Ticks time);
 
-    std::vector<Event> m_steps;               ///< A ring.
-    size_t m_stepMask;                        ///< Its size less one.
-    size_t m_stepsAdded{0};                   ///< Ever.
-    size_t m_stepsRun{0};                     ///< Ever.
-    Ticks m_pageEnd{SLOTS};                   ///< The first tick after the present page.
-    Ticks m_first{SLOTS};                     ///< The first event in m_ticks, or else m_pageEnd.
-    std::vector<Event> m_events;              ///< The members of all lists.
-    uint32_t m_unused{NONE};                  ///< The list of those that are free.
-    Wheel m_ticks;                            ///< The present page, by tick.
-    Wheel m_pages;                            ///< The next pages.
+    std::vector<Event> m_steps;     ///< A ring.
+    size_t m_stepMask;              ///< Its size less one.
+    size_t m_stepsAdded{0};         ///< Ever.
+    size_t m_stepsRun{0};           ///< Ever.
+    Ticks m_pageEnd{SLOTS};         ///< The first tick after the present page.
+    Ticks m_first{SLOTS};           ///< The first event in m_ticks, or else m_pageEnd.
+    std::vector<Event> m_events;    ///< The members of all lists.
+    uint32_t m_unused{NONE};        ///< The list of those that are free.
+    std::vector<uint32_t> m_turned; ///< The words that the last turn brought onto the page.
+    Wheel m_ticks;                  ///< The present page, by tick.
+    Wheel m_pages;                  ///< The next pages.
     std::multimap<Ticks, uint32_t> m_distant; ///< Whatever is beyond them.
 };
 

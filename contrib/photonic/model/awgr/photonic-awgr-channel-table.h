@@ -30,6 +30,13 @@ class AwgrChannelTable
     {
     }
 
+    /// Bring a link's channels into the cache.
+    void Prefetch(uint32_t link) const
+    {
+        __builtin_prefetch(&m_cells[link * m_stride]);
+        __builtin_prefetch(&m_cells[link * m_stride + m_stride - 1]);
+    }
+
     /// @return the lowest channel of a link that is free, or NONE
     uint32_t FindFree(uint32_t link, Ticks now) const
     {

@@ -306,6 +306,12 @@ class AwgrEngine
 
     /// Run the calendar up to and at a time.
     void RunUntil(Ticks limit);
+    /// Bring what the next steps will touch into the cache.
+    void PrefetchSteps() const;
+    /// Bring what an event will touch into the cache.
+    void Prefetch(uint32_t word) const;
+    /// Do what an event says.
+    void Handle(uint32_t word);
     /// Send a circuit's reservation out from its source.
     void Attempt(uint32_t circuit);
     /// Reserve the next link, or turn back.

@@ -22,33 +22,73 @@ constexpr uint32_t MOST_DOUBLINGS = 16;
 void
 AwgrEngine::RunUntil(Ticks limit)
 {
-    m_calendar.RunUntil(limit, [this](Ticks time, uint32_t word) {
-        m_now = time;
-        const uint32_t subject = word / ACTIONS;
-        if (word % ACTIONS == ADVANCE)
-        {
-            Advance(subject);
-            return;
-        }
-        switch (word % ACTIONS)
-        {
-        case RETREAT:
-            Retreat(subject);
-            break;
-        case RETRY:
-            Attempt(subject);
-            break;
-        case CONFIRM:
-            --m_sources[m_circuits[subject].source].reserving;
-            Serve(m_circuits[subject].source);
-            break;
-        case FINISH:
-            Finish(subject);
-            break;
-        default:
-            Arrive(subject);
-        }
-    });
+    m_calendar.RunUntil(
+        limit,
+        [this](Ticks time, uint32_t word) {
+            m_now = time;
+            Handle(word);
+        },
+        [this](uint32_t word) { Prefetch(word); });
+}
+
+// Left as a call, a function that only prefetches is dropped as having no effect.
+[[gnu::always_inline]] inline void
+AwgrEngine::PrefetchSteps() const
+{
+    // A step reads its circuit, then its hop, then its link. Each would miss the cache in turn.
+    __builtin_prefetch(&m_circuits[m_calendar.PeekStep(12) / ACTIONS]);
+    const auto& later = m_circuits[m_calendar.PeekStep(8) / ACTIONS];
+    __builtin_prefetch(later.path.data() + later.held);
+    const auto& soon = m_circuits[m_calendar.PeekStep(4) / ACTIONS];
+    if (soon.held < soon.path.size())
+    {
+        m_channels.Prefetch(soon.path[soon.held].link);
+    }
+}
+
+[[gnu::always_inline]] inline void
+AwgrEngine::Prefetch(uint32_t word) const
+{
+    if (word % ACTIONS == ARRIVE)
+    {
+        const auto& message = m_messages.items[m_packets.items[word / ACTIONS].message];
+        __builtin_prefetch(&message.offered);
+        __builtin_prefetch(&message.highest);
+        return;
+    }
+    const auto& circuit = m_circuits[word / ACTIONS];
+    __builtin_prefetch(&circuit.attempt);
+    m_channels.Prefetch(circuit.path[0].link);
+}
+
+inline void
+AwgrEngine::Handle(uint32_t word)
+{
+    const uint32_t subject = word / ACTIONS;
+    if (word % ACTIONS == ADVANCE)
+    {
+        PrefetchSteps();
+        Advance(subject);
+        return;
+    }
+    switch (word % ACTIONS)
+    {
+    case RETREAT:
+        Retreat(subject);
+        break;
+    case RETRY:
+        Attempt(subject);
+        break;
+    case CONFIRM:
+        --m_sources[m_circuits[subject].source].reserving;
+        Serve(m_circuits[subject].source);
+        break;
+    case FINISH:
+        Finish(subject);
+        break;
+    default:
+        Arrive(subject);
+    }
 }
 
 void
