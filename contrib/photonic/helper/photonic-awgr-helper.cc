@@ -59,7 +59,8 @@ AwgrHelper::GetTypeId()
                           MakeUintegerAccessor(&AwgrHelper::m_buffer),
                           MakeBytesChecker(0, UNLIMITED))
             .AddAttribute("BufferChannels",
-                          "The packets that can enter a buffer at once, and leave it at once.",
+                          "The channels into a buffer, and out of it. Each that leads out makes "
+                          "its own reservations.",
                           UintegerValue(5),
                           MakeUintegerAccessor(&AwgrHelper::m_bufferChannels),
                           count)
@@ -97,7 +98,7 @@ AwgrHelper::GetTypeId()
                           MakeAutoAccessor<UintegerValue>(&AwgrHelper::m_transfers, count),
                           MakeAutoChecker(count))
             .AddAttribute("Reservations",
-                          "The reservations that a host or buffer may have under way at once. "
+                          "The reservations that a host may have under way at once. "
                           "With 1, a refused packet holds up those behind it.",
                           UintegerValue(1),
                           MakeUintegerAccessor(&AwgrHelper::m_reservations),
@@ -154,7 +155,8 @@ AwgrHelper::GetSettings() const
             .reservations = m_reservations,
             .oneMessageAtATime = m_oneMessageAtATime,
             .retry = m_retry,
-            .retryDelay = m_retryDelay};
+            .retryDelay = m_retryDelay,
+            .longestPath = GetOutline().longestPath};
 }
 
 Topology::Shape
@@ -167,8 +169,8 @@ AwgrHelper::GetShape() const
     const uint64_t circuits =
         uint64_t{outline.hosts} * settings.transfers + outline.buffers * m_bufferChannels;
     const uint64_t memory = outline.hosts * uint64_t{2000} +
-                            outline.links * (120 + 12 * m_channels) +
-                            circuits * (250 + uint64_t{16} * outline.longestPath);
+                            outline.links * (160 + 12 * m_channels) +
+                            circuits * (250 + uint64_t{8} * outline.longestPath);
     return {outline.hosts,
             outline.hostsPerRack,
             outline.hostsPerPod,

@@ -289,7 +289,7 @@ CalendarSorts(Case& test)
         now += Ticks{random.Below(3)} << random.Below(28);
         calendar.RunUntil(
             now,
-            [&](Ticks time, uint32_t word) {
+            [&](Ticks time, uint64_t word) {
                 EXPECT(time <= now && time == std::get<0>(*model.begin()));
                 EXPECT_EQ(word, std::get<2>(*model.begin()));
                 model.erase(model.begin());
@@ -298,7 +298,7 @@ CalendarSorts(Case& test)
                     add(time);
                 }
             },
-            [](uint32_t) {});
+            [](uint64_t) {});
         const Ticks first = model.empty() ? AwgrCalendar::NEVER : std::get<0>(*model.begin());
         EXPECT(now < first && calendar.GetBound() <= first && first - calendar.GetBound() < 4096);
         if (added < 30'000)

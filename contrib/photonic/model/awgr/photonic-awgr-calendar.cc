@@ -15,7 +15,7 @@ AwgrCalendar::AwgrCalendar(size_t steps)
 }
 
 uint32_t
-AwgrCalendar::Wheel::GetFirstFrom(uint32_t slot) const
+AwgrCalendar::Bitmap::GetFirstFrom(uint32_t slot) const
 {
     if (const uint64_t rest = used[slot / 64] >> slot % 64)
     {
@@ -34,36 +34,48 @@ AwgrCalendar::GetBound() const
     {
         return std::min(step, m_first);
     }
-    if (m_pages.usedWords != 0)
+    if (m_usedPages.usedWords != 0)
     {
         const uint32_t next = m_pageEnd >> BITS & (SLOTS - 1);
-        const Ticks pagesAhead = (m_pages.GetFirstFrom(next) - next) % SLOTS;
+        const Ticks pagesAhead = (m_usedPages.GetFirstFrom(next) - next) % SLOTS;
         return std::min(step, m_pageEnd + pagesAhead * SLOTS);
     }
     return m_distant.empty() ? step : std::min(step, m_distant.begin()->first);
 }
 
 void
+AwgrCalendar::OpenPage(uint32_t slot)
+{
+    m_usedPages.Set(slot);
+    if (!m_spares.empty())
+    {
+        m_pages[slot] = std::move(m_spares.back());
+        m_spares.pop_back();
+    }
+}
+
+const std::vector<AwgrCalendar::Event>&
 AwgrCalendar::TurnTo(Ticks time)
 {
     m_pageEnd = (time | (SLOTS - 1)) + 1;
     m_first = m_pageEnd;
+    m_entries.clear();
     m_turned.clear();
-    if (const uint32_t slot = time >> BITS & (SLOTS - 1); m_pages.Has(slot))
+    if (const uint32_t slot = time >> BITS & (SLOTS - 1); m_usedPages.Has(slot))
     {
-        m_pages.Clear(slot);
-        for (uint32_t event = m_pages.heads[slot]; event != NONE;)
+        m_usedPages.Clear(slot);
+        m_spares.push_back(std::exchange(m_turned, std::exchange(m_pages[slot], {})));
+        for (const auto& event : m_turned)
         {
-            const uint32_t next = std::exchange(m_events[event].next, NONE);
-            m_turned.push_back(m_events[event].word);
-            File(event);
-            event = next;
+            AddToPresentPage(event);
         }
     }
     while (!m_distant.empty() && m_distant.begin()->first - m_pageEnd < Ticks{SLOTS} * SLOTS)
     {
-        File(m_distant.extract(m_distant.begin()).mapped());
+        const auto event = m_distant.extract(m_distant.begin());
+        Add(event.key(), event.mapped());
     }
+    return m_turned;
 }
 
 } // namespace ns3::photonic

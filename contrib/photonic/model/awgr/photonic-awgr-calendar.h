@@ -17,7 +17,7 @@ namespace ns3::photonic
 
 /**
  * @ingroup photonic
- * A queue of events that are a time and a 32-bit word each, at constant cost per event.
+ * A queue of events that are a time and a word each, at constant cost per event.
  *
  * Steps, which all have the same delay, are sorted as they come and wait in a ring. Other events
  * wait in a timing wheel: a slot per tick of the present page, a slot for each of the next pages,
@@ -32,28 +32,36 @@ class AwgrCalendar
     explicit AwgrCalendar(size_t steps);
 
     /// Add an event that is no earlier than the present, nor than any step that was added before.
-    void AddStep(Ticks time, uint32_t word)
+    void AddStep(Ticks time, uint64_t word)
     {
-        m_steps[m_stepsAdded++ & m_stepMask] = {time, word, NONE};
+        m_steps[m_stepsAdded++ & m_stepMask] = {time, word};
     }
 
     /// Add an event that is no earlier than the present.
-    void Add(Ticks time, uint32_t word)
+    void Add(Ticks time, uint64_t word)
     {
-        if (m_unused == NONE)
+        if (time < m_pageEnd)
         {
-            m_unused = m_events.size();
-            m_events.push_back({0, 0, NONE});
+            AddToPresentPage({time, word});
         }
-        const uint32_t event = m_unused;
-        m_unused = m_events[event].next;
-        m_events[event] = {time, word, NONE};
-        File(event);
+        else if (time - m_pageEnd < Ticks{SLOTS} * SLOTS)
+        {
+            const uint32_t slot = time >> BITS & (SLOTS - 1);
+            if (!m_usedPages.Has(slot))
+            {
+                OpenPage(slot);
+            }
+            m_pages[slot].push_back({time, word});
+        }
+        else
+        {
+            m_distant.emplace(time, word);
+        }
     }
 
     /// @return the word of the step that is so many places from the front; an old one, or 0, if
     /// none is
-    uint32_t PeekStep(uint32_t places) const
+    uint64_t PeekStep(uint32_t places) const
     {
         return m_steps[(m_stepsRun + places) & m_stepMask].word;
     }
@@ -87,8 +95,10 @@ class AwgrCalendar
             }
             else
             {
-                TurnTo(std::min(limit, GetBound()));
-                std::ranges::for_each(m_turned, prepare);
+                for (const auto& turned : TurnTo(std::min(limit, GetBound())))
+                {
+                    prepare(turned.word);
+                }
                 continue;
             }
             handle(event.time, event.word);
@@ -100,19 +110,23 @@ class AwgrCalendar
     static constexpr uint32_t BITS = 12;          ///< The logarithm of SLOTS.
     static constexpr uint32_t SLOTS = 1U << BITS; ///< The ticks of a page, and the pages ahead.
 
-    /// An event, and its place in a list.
+    /// An event.
     struct Event
     {
         Ticks time;    ///< When it runs.
-        uint32_t word; ///< What it means.
-        uint32_t next; ///< The next in its list.
+        uint64_t word; ///< What it means.
     };
 
-    /// Lists of events, with a bitmap of those that are not empty.
-    struct Wheel
+    /// An event of the present page, in the list of its tick.
+    struct Entry
     {
-        std::array<uint32_t, SLOTS> heads{};     ///< By slot.
-        std::array<uint32_t, SLOTS> tails{};     ///< By slot.
+        uint64_t word; ///< What it means.
+        uint32_t next; ///< The next in the list.
+    };
+
+    /// Which slots of a wheel have events.
+    struct Bitmap
+    {
         std::array<uint64_t, SLOTS / 64> used{}; ///< A bit per slot.
         uint64_t usedWords{0};                   ///< A bit per word of `used`.
 
@@ -122,11 +136,9 @@ class AwgrCalendar
             return used[slot / 64] >> slot % 64 & 1;
         }
 
-        /// Put an event at the end of a slot's list.
-        void Append(uint32_t slot, uint32_t event, std::vector<Event>& events)
+        /// Mark a slot as having events.
+        void Set(uint32_t slot)
         {
-            (Has(slot) ? events[tails[slot]].next : heads[slot]) = event;
-            tails[slot] = event;
             used[slot / 64] |= uint64_t{1} << slot % 64;
             usedWords |= uint64_t{1} << slot / 64;
         }
@@ -149,57 +161,58 @@ class AwgrCalendar
         uint32_t GetFirstFrom(uint32_t slot) const;
     };
 
-    /// Put an event where its time belongs.
-    void File(uint32_t event)
+    /// Put an event at the end of its tick's list.
+    void AddToPresentPage(Event event)
     {
-        const Ticks time = m_events[event].time;
-        if (time < m_pageEnd)
-        {
-            m_ticks.Append(time & (SLOTS - 1), event, m_events);
-            m_first = std::min(m_first, time);
-        }
-        else if (time - m_pageEnd < Ticks{SLOTS} * SLOTS)
-        {
-            m_pages.Append(time >> BITS & (SLOTS - 1), event, m_events);
-        }
-        else
-        {
-            m_distant.emplace(time, event);
-        }
+        const uint32_t slot = event.time & (SLOTS - 1);
+        (m_usedTicks.Has(slot) ? m_entries[m_tails[slot]].next : m_heads[slot]) = m_entries.size();
+        m_tails[slot] = m_entries.size();
+        m_entries.push_back({event.word, NONE});
+        m_usedTicks.Set(slot);
+        m_first = std::min(m_first, event.time);
     }
 
     /// Remove the first event of the present page. @return it
     Event TakeFirst()
     {
         const uint32_t slot = m_first & (SLOTS - 1);
-        const uint32_t index = m_ticks.heads[slot];
-        const Event event = m_events[index];
-        m_events[index].next = m_unused;
-        m_unused = index;
-        m_ticks.heads[slot] = event.next;
-        if (event.next == NONE)
+        const Entry entry = m_entries[m_heads[slot]];
+        const Event event{m_first, entry.word};
+        m_heads[slot] = entry.next;
+        if (entry.next == NONE)
         {
-            m_ticks.Clear(slot);
-            m_first = m_pageEnd - SLOTS + m_ticks.GetLowest();
+            m_usedTicks.Clear(slot);
+            m_first = m_pageEnd - SLOTS + m_usedTicks.GetLowest();
         }
         return event;
     }
 
-    /// Make the page of a time the present one. No event may be on an earlier page.
-    void TurnTo(Ticks time);
+    /// Get an empty slot of the next pages ready for events.
+    void OpenPage(uint32_t slot);
 
-    std::vector<Event> m_steps;     ///< A ring.
-    size_t m_stepMask;              ///< Its size less one.
-    size_t m_stepsAdded{0};         ///< Ever.
-    size_t m_stepsRun{0};           ///< Ever.
-    Ticks m_pageEnd{SLOTS};         ///< The first tick after the present page.
-    Ticks m_first{SLOTS};           ///< The first event in m_ticks, or else m_pageEnd.
-    std::vector<Event> m_events;    ///< The members of all lists.
-    uint32_t m_unused{NONE};        ///< The list of those that are free.
-    std::vector<uint32_t> m_turned; ///< The words that the last turn brought onto the page.
-    Wheel m_ticks;                  ///< The present page, by tick.
-    Wheel m_pages;                  ///< The next pages.
-    std::multimap<Ticks, uint32_t> m_distant; ///< Whatever is beyond them.
+    /**
+     * Make the page of a time the present one. No event may be on an earlier page.
+     * @return the events that had waited in its slot
+     */
+    const std::vector<Event>& TurnTo(Ticks time);
+
+    std::vector<Event> m_steps; ///< A ring.
+    size_t m_stepMask;          ///< Its size less one.
+    size_t m_stepsAdded{0};     ///< Ever.
+    size_t m_stepsRun{0};       ///< Ever.
+
+    Ticks m_pageEnd{SLOTS};                ///< The first tick after the present page.
+    Ticks m_first{SLOTS};                  ///< Its first event, or else m_pageEnd.
+    std::vector<Entry> m_entries;          ///< Its events, those that have run included.
+    std::array<uint32_t, SLOTS> m_heads{}; ///< The first entry of each tick.
+    std::array<uint32_t, SLOTS> m_tails{}; ///< The last.
+    Bitmap m_usedTicks;                    ///< The ticks that have entries.
+
+    std::vector<std::vector<Event>> m_pages{SLOTS}; ///< The next pages, by slot.
+    Bitmap m_usedPages;                             ///< Those that have events.
+    std::vector<Event> m_turned;              ///< The events that the present page began with.
+    std::vector<std::vector<Event>> m_spares; ///< Used pages, which are still in the cache.
+    std::multimap<Ticks, uint64_t> m_distant; ///< Whatever is beyond the next pages.
 };
 
 } // namespace ns3::photonic

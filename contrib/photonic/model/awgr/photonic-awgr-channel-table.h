@@ -6,6 +6,7 @@
 #include "ns3/photonic-units.h"
 
 #include <algorithm>
+#include <boost/align/aligned_allocator.hpp>
 #include <limits>
 #include <vector>
 
@@ -25,7 +26,7 @@ class AwgrChannelTable
     /// @param links how many links @param channels how many channels each has
     AwgrChannelTable(size_t links, uint32_t channels)
         : m_channels(channels),
-          m_stride(FIRST_CHANNEL + channels),
+          m_stride((FIRST_CHANNEL + channels + LINE - 1) / LINE * LINE),
           m_cells(links * m_stride)
     {
     }
@@ -34,7 +35,6 @@ class AwgrChannelTable
     void Prefetch(uint32_t link) const
     {
         __builtin_prefetch(&m_cells[link * m_stride]);
-        __builtin_prefetch(&m_cells[link * m_stride + m_stride - 1]);
     }
 
     /// @return the lowest channel of a link that is free, or NONE
@@ -107,6 +107,8 @@ class AwgrChannelTable
   private:
     static constexpr Ticks HELD = std::numeric_limits<Ticks>::max(); ///< No release is known.
 
+    static constexpr size_t LINE = 8; ///< The cells in a cache line.
+
     /// The cells of a link's row, which lie together for the cache's sake.
     enum Column : uint32_t
     {
@@ -115,9 +117,10 @@ class AwgrChannelTable
         FIRST_CHANNEL, ///< From here, when each channel is free.
     };
 
-    uint32_t m_channels;        ///< On a link.
-    size_t m_stride;            ///< The cells of a row.
-    std::vector<Ticks> m_cells; ///< By link, then by column.
+    uint32_t m_channels; ///< On a link.
+    size_t m_stride;     ///< The cells of a row.
+    /// By link, then by column.
+    std::vector<Ticks, boost::alignment::aligned_allocator<Ticks, LINE * sizeof(Ticks)>> m_cells;
 };
 
 } // namespace ns3::photonic

@@ -52,6 +52,7 @@ AwgrEngine::AwgrEngine(AwgrSettings settings,
         }
     }
     m_calendar = AwgrCalendar(m_circuits.size());
+    m_hops.resize(m_circuits.size() * (m_settings.longestPath + 1));
 
     std::vector<uint32_t> outputs(nodes);
     std::vector<uint32_t> inputs(nodes);
@@ -119,10 +120,12 @@ uint32_t
 AwgrEngine::CutPacket(Source& host)
 {
     auto& message = m_messages.items[host.head];
-    if (m_settings.oneMessageAtATime && message.started == 0 && host.active > 0)
+    if (host.reserving == m_settings.reservations ||
+        (m_settings.oneMessageAtATime && message.started == 0 && host.active > 0))
     {
         return NONE;
     }
+    ++host.reserving;
     const auto& request = message.request;
     const uint32_t index = m_packets.Take();
     auto& packet = m_packets.items[index] = Packet{};
@@ -143,7 +146,7 @@ void
 AwgrEngine::Serve(uint32_t sourceIndex)
 {
     auto& source = m_sources[sourceIndex];
-    while (source.head != NONE && source.idle != NONE && source.reserving < m_settings.reservations)
+    while (source.head != NONE && source.idle != NONE)
     {
         const uint32_t packetIndex =
             sourceIndex < m_hosts ? CutPacket(source)
@@ -159,14 +162,14 @@ AwgrEngine::Serve(uint32_t sourceIndex)
         {
             circuit.destination = packet.destination;
             circuit.ties = packet.ties;
-            circuit.known = 0;
+            GetPath(index)->isSettled = false;
         }
         circuit.packet = packetIndex;
         circuit.bytes = packet.bytes;
         circuit.entries = CountEntries(packet.bytes);
         circuit.failures = 0;
         circuit.futile = 0;
-        ++source.reserving;
+        circuit.stalls = 0;
         ++source.active;
         Attempt(index);
     }

@@ -147,16 +147,23 @@ class AwgrEngine
   private:
     static constexpr uint32_t NONE = UINT32_MAX; ///< No item.
 
-    /// What a calendar event does. The rest of its word is a circuit, or a packet for ARRIVE.
+    /// What a calendar event does.
     enum Action : uint32_t
     {
         ADVANCE, ///< The reservation tries the next link.
         RETREAT, ///< The refused reservation is back at a switch with a buffer.
         RETRY,   ///< It sets out again.
-        CONFIRM, ///< The source hears of success.
+        CONFIRM, ///< The host hears of success.
         FINISH,  ///< The last bit has left the source.
         ARRIVE,  ///< The last bit is at the destination or in a buffer.
-        ACTIONS = 8,
+    };
+
+    /// A calendar event.
+    struct Task
+    {
+        uint32_t subject;   ///< A circuit, or a packet for ARRIVE.
+        Action action : 8;  ///< What to do.
+        uint32_t held : 24; ///< The links that the circuit holds, for ADVANCE and RETREAT.
     };
 
     /// Items that are reused. Each has a member `next`, which also chains it in a queue.
@@ -220,26 +227,26 @@ class AwgrEngine
         uint32_t next;        ///< See Pool.
     };
 
-    /// One link of a circuit.
+    /// One link of a circuit. It is all that a step forward reads, besides the link's channels.
     struct Hop
     {
         uint32_t link;    ///< Its number.
-        uint32_t target;  ///< The node that it leads to.
-        uint32_t buffer;  ///< That node's buffer, or NONE.
-        uint32_t channel; ///< The one that is held.
+        uint8_t channel;  ///< The one that is held.
+        bool isSettled;   ///< Whether the next attempt has no choice but to come this way too.
+        bool meetsBuffer; ///< Whether it leads to a switch with a buffer.
+        bool meetsHost;   ///< Whether it leads to the destination.
     };
 
     /// One of a source's transmitters, and the reservation that it makes or uses.
-    struct Circuit
+    struct alignas(64) Circuit
     {
-        std::vector<Hop> path;      ///< The links held, then what is left of earlier attempts.
-        uint32_t held{0};           ///< How many links are held.
-        uint32_t known{0};          ///< How many of the first hops leave no choice.
-        uint32_t destination{NONE}; ///< The host that those lead to.
+        uint32_t length{0};         ///< The links of its segment, once it has one.
+        uint32_t destination{NONE}; ///< The host that its hops lead to.
         uint32_t ties{0};           ///< The ties that they were chosen with.
         uint32_t entries{0};        ///< What the packet takes in a buffer.
         uint32_t failures{0};       ///< Of this packet.
         uint32_t futile{0};         ///< Refusals in a row by links that carried nothing.
+        uint32_t stalls{0};         ///< Backoffs in a row while no link carried anything.
         uint32_t source{0};         ///< In m_sources.
         uint32_t packet{0};         ///< In m_packets, until it arrives.
         uint32_t next{NONE};        ///< The source's next idle circuit.
@@ -255,7 +262,7 @@ class AwgrEngine
         uint32_t idle{NONE};   ///< The first of its circuits that are not in use.
         uint32_t head{NONE};   ///< The first waiting message, or packet in a buffer.
         uint32_t tail{NONE};   ///< The last.
-        uint32_t reserving{0}; ///< Circuits that have not heard of success.
+        uint32_t reserving{0}; ///< A host's circuits that have not heard of success.
         uint32_t active{0};    ///< Circuits in use.
     };
 
@@ -268,10 +275,16 @@ class AwgrEngine
         uint32_t input;  ///< The port that it enters by.
     };
 
-    /// @return the word of a calendar event
-    static uint32_t MakeWord(Action action, uint32_t subject)
+    /// @return the calendar's word for a Task
+    static uint64_t MakeWord(Action action, uint32_t subject, uint32_t held = 0)
     {
-        return subject * ACTIONS + action;
+        return std::bit_cast<uint64_t>(Task{subject, action, held});
+    }
+
+    /// @return a circuit's hops: those held, then what is left of earlier attempts
+    Hop* GetPath(uint32_t circuit)
+    {
+        return &m_hops[circuit * size_t{m_settings.longestPath + 1}];
     }
 
     /// Put an item of a pool at the end of a source's queue.
@@ -307,29 +320,29 @@ class AwgrEngine
     /// Run the calendar up to and at a time.
     void RunUntil(Ticks limit);
     /// Bring what the next steps will touch into the cache.
-    void PrefetchSteps() const;
+    void PrefetchSteps();
     /// Bring what an event will touch into the cache.
-    void Prefetch(uint32_t word) const;
+    void Prefetch(Task task);
     /// Do what an event says.
-    void Handle(uint32_t word);
+    void Handle(Task task);
     /// Send a circuit's reservation out from its source.
     void Attempt(uint32_t circuit);
     /// Reserve the next link, or turn back.
-    void Advance(uint32_t circuit);
+    void Advance(uint32_t circuit, uint32_t held);
     /// Choose the next link of a circuit.
-    void Plan(Circuit& circuit);
+    void Plan(uint32_t circuit, uint32_t held);
     /// @return a link drawn evenly from those with a free channel, or any if none has one
     uint32_t Choose(AwgrWiring::Choice choice);
     /// Take the buffer where the reservation is, or go back to the next one or to the source.
-    void Retreat(uint32_t circuit);
+    void Retreat(uint32_t circuit, uint32_t held);
     /// @return how long a circuit waits after it hears of a failure
     Ticks GetRetryWait(Circuit& circuit);
     /// The links held become a segment, of which the source hears at a time.
-    void Grant(uint32_t circuit, Ticks confirmed);
+    void Grant(uint32_t circuit, uint32_t held, Ticks confirmed);
     /// Set a segment's converters. @return how long after confirmation the data has to wait
     Ticks Tune(uint32_t circuit, const Packet& packet);
     /// Report a segment to the trace source.
-    void Trace(const Circuit& circuit, Ticks begin, Ticks end, Ticks arrival) const;
+    void Trace(uint32_t circuit, Ticks begin, Ticks end, Ticks arrival);
     /// A circuit's last bit has left its source.
     void Finish(uint32_t circuit);
 
@@ -351,6 +364,7 @@ class AwgrEngine
     Ticks m_now{0};                      ///< The time of the event that runs.
     Ticks m_wake{AwgrCalendar::NEVER};   ///< When ns-3 next calls Wake.
     Ticks m_notice{AwgrCalendar::NEVER}; ///< The least time from a step to what it announces.
+    Ticks m_carriesUntil{0};             ///< The latest end of any segment.
     uint64_t m_unsettled{0};             ///< Messages whose arrival is not scheduled yet.
     uint64_t m_progress{0};              ///< Payload that is not reported yet.
 
@@ -361,6 +375,7 @@ class AwgrEngine
     std::vector<AwgrBuffer> m_buffers;  ///< By number.
     std::vector<Source> m_sources;      ///< The hosts, then the buffers.
     std::vector<Circuit> m_circuits;    ///< By source.
+    std::vector<Hop> m_hops;            ///< See GetPath.
     Pool<Message> m_messages;           ///< Under way.
     Pool<Packet> m_packets;             ///< Under way.
     std::vector<uint32_t> m_candidates; ///< Room for Choose.

@@ -19,128 +19,121 @@ constexpr uint32_t MOST_DOUBLINGS = 16;
 
 } // namespace
 
+// Left as calls, functions that only prefetch are dropped as having no effect.
+[[gnu::always_inline]] inline void
+AwgrEngine::PrefetchSteps()
+{
+    const auto later = std::bit_cast<Task>(m_calendar.PeekStep(12));
+    __builtin_prefetch(GetPath(later.subject) + later.held);
+    const auto soon = std::bit_cast<Task>(m_calendar.PeekStep(6));
+    __builtin_prefetch(&m_circuits[soon.subject]);
+    m_channels.Prefetch(GetPath(soon.subject)[soon.held].link);
+}
+
+[[gnu::always_inline]] inline void
+AwgrEngine::Prefetch(Task task)
+{
+    if (task.action == ARRIVE)
+    {
+        const auto& message = m_messages.items[m_packets.items[task.subject].message];
+        __builtin_prefetch(&message.offered);
+        __builtin_prefetch(&message.highest);
+        return;
+    }
+    __builtin_prefetch(&m_circuits[task.subject]);
+    m_channels.Prefetch(GetPath(task.subject)->link);
+}
+
+inline void
+AwgrEngine::Handle(Task task)
+{
+    if (task.action == ADVANCE)
+    {
+        PrefetchSteps();
+        Advance(task.subject, task.held);
+        return;
+    }
+    switch (task.action)
+    {
+    case RETREAT:
+        Retreat(task.subject, task.held);
+        break;
+    case RETRY:
+        Attempt(task.subject);
+        break;
+    case CONFIRM:
+        --m_sources[m_circuits[task.subject].source].reserving;
+        Serve(m_circuits[task.subject].source);
+        break;
+    case FINISH:
+        Finish(task.subject);
+        break;
+    default:
+        Arrive(task.subject);
+    }
+}
+
 void
 AwgrEngine::RunUntil(Ticks limit)
 {
     m_calendar.RunUntil(
         limit,
-        [this](Ticks time, uint32_t word) {
+        [this](Ticks time, uint64_t word) {
             m_now = time;
-            Handle(word);
+            Handle(std::bit_cast<Task>(word));
         },
-        [this](uint32_t word) { Prefetch(word); });
-}
-
-// Left as a call, a function that only prefetches is dropped as having no effect.
-[[gnu::always_inline]] inline void
-AwgrEngine::PrefetchSteps() const
-{
-    // A step reads its circuit, then its hop, then its link. Each would miss the cache in turn.
-    __builtin_prefetch(&m_circuits[m_calendar.PeekStep(12) / ACTIONS]);
-    const auto& later = m_circuits[m_calendar.PeekStep(8) / ACTIONS];
-    __builtin_prefetch(later.path.data() + later.held);
-    const auto& soon = m_circuits[m_calendar.PeekStep(4) / ACTIONS];
-    if (soon.held < soon.path.size())
-    {
-        m_channels.Prefetch(soon.path[soon.held].link);
-    }
-}
-
-[[gnu::always_inline]] inline void
-AwgrEngine::Prefetch(uint32_t word) const
-{
-    if (word % ACTIONS == ARRIVE)
-    {
-        const auto& message = m_messages.items[m_packets.items[word / ACTIONS].message];
-        __builtin_prefetch(&message.offered);
-        __builtin_prefetch(&message.highest);
-        return;
-    }
-    const auto& circuit = m_circuits[word / ACTIONS];
-    __builtin_prefetch(&circuit.attempt);
-    m_channels.Prefetch(circuit.path[0].link);
-}
-
-inline void
-AwgrEngine::Handle(uint32_t word)
-{
-    const uint32_t subject = word / ACTIONS;
-    if (word % ACTIONS == ADVANCE)
-    {
-        PrefetchSteps();
-        Advance(subject);
-        return;
-    }
-    switch (word % ACTIONS)
-    {
-    case RETREAT:
-        Retreat(subject);
-        break;
-    case RETRY:
-        Attempt(subject);
-        break;
-    case CONFIRM:
-        --m_sources[m_circuits[subject].source].reserving;
-        Serve(m_circuits[subject].source);
-        break;
-    case FINISH:
-        Finish(subject);
-        break;
-    default:
-        Arrive(subject);
-    }
+        [this](uint64_t word) { Prefetch(std::bit_cast<Task>(word)); });
 }
 
 void
 AwgrEngine::Attempt(uint32_t index)
 {
     m_circuits[index].attempt = m_now;
-    m_circuits[index].held = 0;
-    Advance(index);
+    Advance(index, 0);
 }
 
 void
-AwgrEngine::Advance(uint32_t index)
+AwgrEngine::Advance(uint32_t index, uint32_t held)
 {
-    auto& circuit = m_circuits[index];
-    if (circuit.held >= circuit.known)
+    auto& hop = GetPath(index)[held];
+    if (!hop.isSettled)
     {
-        Plan(circuit);
+        Plan(index, held);
     }
-    auto& hop = circuit.path[circuit.held];
-    hop.channel = m_channels.FindFree(hop.link, m_now);
-    if (hop.channel == AwgrChannelTable::NONE)
+    const uint32_t channel = m_channels.FindFree(hop.link, m_now);
+    if (channel == AwgrChannelTable::NONE)
     {
-        circuit.futile = m_channels.IsCarrying(hop.link, m_now) ? 0 : circuit.futile + 1;
-        Retreat(index);
+        auto& futile = m_circuits[index].futile;
+        futile = m_channels.IsCarrying(hop.link, m_now) ? 0 : futile + 1;
+        Retreat(index, held);
         return;
     }
-    m_channels.Hold(hop.link, hop.channel, m_now);
-    ++circuit.held;
-    if (hop.target != circuit.destination)
+    m_channels.Hold(hop.link, channel, m_now);
+    hop.channel = channel;
+    ++held;
+    if (!hop.meetsHost)
     {
-        m_calendar.AddStep(m_now + m_step, MakeWord(ADVANCE, index));
+        m_calendar.AddStep(m_now + m_step, MakeWord(ADVANCE, index, held));
         return;
     }
     // Nothing can stop it now: it has one link to go, and then all of them back.
-    m_packets.items[circuit.packet].buffer = NONE;
-    Grant(index, m_now + (circuit.held + 1) * m_step);
+    m_packets.items[m_circuits[index].packet].buffer = NONE;
+    Grant(index, held, m_now + (held + 1) * m_step);
 }
 
 void
-AwgrEngine::Plan(Circuit& circuit)
+AwgrEngine::Plan(uint32_t index, uint32_t held)
 {
-    const uint32_t held = circuit.held;
-    const uint32_t node = held > 0 ? circuit.path[held - 1].target : m_sources[circuit.source].node;
+    const auto& circuit = m_circuits[index];
+    Hop* path = GetPath(index);
+    const uint32_t node =
+        held > 0 ? m_ends[path[held - 1].link].target : m_sources[circuit.source].node;
     const auto choice = node < m_hosts ? AwgrWiring::Choice{node, 1}
                                        : m_wiring->Route(node, circuit.destination, circuit.ties);
     const uint32_t link = choice.count == 1 ? choice.first : Choose(choice);
-    if (held == circuit.path.size())
-    {
-        circuit.path.emplace_back();
-    }
-    circuit.path[held] = {link, m_ends[link].target, m_ends[link].buffer, 0};
-    circuit.known += choice.count == 1 && circuit.known == held;
+    const bool isSettled = choice.count == 1 && (held == 0 || path[held - 1].isSettled);
+    path[held] = {link, 0, isSettled, m_ends[link].buffer != NONE, m_ends[link].target < m_hosts};
+    path[held + 1].isSettled = false;
 }
 
 uint32_t
@@ -162,30 +155,30 @@ AwgrEngine::Choose(AwgrWiring::Choice choice)
 }
 
 void
-AwgrEngine::Retreat(uint32_t index)
+AwgrEngine::Retreat(uint32_t index, uint32_t held)
 {
     auto& circuit = m_circuits[index];
-    uint32_t held = circuit.held;
-    const uint32_t buffer = held > 0 ? circuit.path[held - 1].buffer : NONE;
+    const Hop* path = GetPath(index);
+    const uint32_t buffer =
+        held > 0 && path[held - 1].meetsBuffer ? m_ends[path[held - 1].link].buffer : NONE;
     if (buffer != NONE && m_buffers[buffer].HasRoom(circuit.entries))
     {
         auto& packet = m_packets.items[circuit.packet];
         packet.buffer = buffer;
         packet.channel = m_buffers[buffer].Reserve(circuit.entries, m_now);
-        Grant(index, m_now + held * m_step);
+        Grant(index, held, m_now + held * m_step);
         return;
     }
     Ticks time = m_now;
     while (held > 0)
     {
         // A channel is free once the refusal is back at the end that transmits on it.
-        const auto& hop = circuit.path[--held];
+        const auto& hop = path[--held];
         time += m_step;
         m_channels.Release(hop.link, hop.channel, time);
-        if (held > 0 && circuit.path[held - 1].buffer != NONE)
+        if (held > 0 && path[held - 1].meetsBuffer)
         {
-            circuit.held = held;
-            const uint32_t word = MakeWord(RETREAT, index);
+            const uint64_t word = MakeWord(RETREAT, index, held);
             time == m_now + m_step ? m_calendar.AddStep(time, word) : m_calendar.Add(time, word);
             return;
         }
@@ -205,17 +198,23 @@ AwgrEngine::GetRetryWait(Circuit& circuit)
     {
         return wait;
     }
-    // Reservations that only block each other would do so for ever under a rule without chance.
+    // Reservations that only block each other could do so for ever under a rule without chance.
+    // A few hops' wait puts them out of step. It must grow only if nothing moves anywhere, since
+    // in a busy network most of them are merely waiting for data further on.
     ++m_counters.backoffs;
-    const uint32_t doublings = std::min(circuit.futile - FUTILE_LIMIT + 2, MOST_DOUBLINGS);
+    circuit.stalls = m_carriesUntil > m_now ? 0 : circuit.stalls + 1;
+    circuit.futile = circuit.stalls > 0 ? FUTILE_LIMIT : 0;
+    const uint32_t doublings = std::min(circuit.stalls + 2, MOST_DOUBLINGS);
     const auto window = static_cast<double>(m_shortestAttempt << doublings);
     return wait + static_cast<Ticks>(m_random.Uniform() * window);
 }
 
 void
-AwgrEngine::Grant(uint32_t index, Ticks confirmed)
+AwgrEngine::Grant(uint32_t index, uint32_t held, Ticks confirmed)
 {
     auto& circuit = m_circuits[index];
+    circuit.length = held;
+    const Hop* path = GetPath(index);
     auto& packet = m_packets.items[circuit.packet];
     const bool leavesHost = circuit.source < m_hosts;
     const Ticks conversion = m_settings.conversionDelay.GetTimeStep();
@@ -225,17 +224,21 @@ AwgrEngine::Grant(uint32_t index, Ticks confirmed)
     // The last bit frees each channel as it enters it. A converter follows every link but one
     // that ends at a host, and also a buffer's transmitter.
     Ticks tail = end + (leavesHost ? 0 : conversion);
-    for (uint32_t step = 0; step < circuit.held; ++step, tail += m_passage)
+    for (uint32_t step = 0; step < circuit.length; ++step, tail += m_passage)
     {
-        m_channels.ReleaseAfterData(circuit.path[step].link, circuit.path[step].channel, tail);
+        m_channels.ReleaseAfterData(path[step].link, path[step].channel, tail);
     }
     const Ticks arrival =
         packet.buffer == NONE ? tail - conversion : tail + m_settings.bufferDelay.GetTimeStep();
 
     ++m_counters.segments;
-    packet.links += circuit.held;
+    m_carriesUntil = std::max(m_carriesUntil, end);
+    packet.links += circuit.length;
     packet.buffered += leavesHost ? 0 : begin - packet.entered;
-    m_calendar.Add(confirmed, MakeWord(CONFIRM, index));
+    if (leavesHost)
+    {
+        m_calendar.Add(confirmed, MakeWord(CONFIRM, index));
+    }
     m_calendar.Add(end, MakeWord(FINISH, index));
     m_calendar.Add(arrival, MakeWord(ARRIVE, circuit.packet));
     if (leavesHost || packet.buffer == NONE)
@@ -244,7 +247,7 @@ AwgrEngine::Grant(uint32_t index, Ticks confirmed)
     }
     if (!m_trace.IsEmpty())
     {
-        Trace(circuit, begin, end, arrival);
+        Trace(index, begin, end, arrival);
     }
 }
 
@@ -252,7 +255,7 @@ Ticks
 AwgrEngine::Tune(uint32_t index, const Packet& packet)
 {
     auto& circuit = m_circuits[index];
-    const auto& path = circuit.path;
+    const Hop* path = GetPath(index);
     const Ticks tuning = m_settings.tuningDelay.GetTimeStep();
     Ticks wait = 0;
     // The lead is how much longer than the source a converter has between the confirmation and the
@@ -273,11 +276,11 @@ AwgrEngine::Tune(uint32_t index, const Packet& packet)
              grating.GetWavelength(grating.GetPorts() - 1, output, path[0].channel),
              lead);
     }
-    for (uint32_t step = 0; step < circuit.held && path[step].target >= m_hosts; ++step)
+    for (uint32_t step = 0; step < circuit.length && !path[step].meetsHost; ++step)
     {
         const auto& hop = path[step];
-        const auto& grating = m_gratings[hop.target];
-        const bool isLast = step + 1 == circuit.held;
+        const auto& grating = m_gratings[m_ends[hop.link].target];
+        const bool isLast = step + 1 == circuit.length;
         const uint32_t output =
             isLast ? grating.GetPorts() - 1 : m_ends[path[step + 1].link].output;
         const uint32_t channel = isLast ? packet.channel : path[step + 1].channel;
@@ -290,8 +293,9 @@ AwgrEngine::Tune(uint32_t index, const Packet& packet)
 }
 
 void
-AwgrEngine::Trace(const Circuit& circuit, Ticks begin, Ticks end, Ticks arrival) const
+AwgrEngine::Trace(uint32_t index, Ticks begin, Ticks end, Ticks arrival)
 {
+    const auto& circuit = m_circuits[index];
     const auto& packet = m_packets.items[circuit.packet];
     AwgrSegment segment{m_messages.items[packet.message].request.tag,
                         packet.index,
@@ -302,12 +306,12 @@ AwgrEngine::Trace(const Circuit& circuit, Ticks begin, Ticks end, Ticks arrival)
                         TimeStep(begin),
                         TimeStep(end),
                         TimeStep(arrival)};
-    for (uint32_t step = 0; step < circuit.held; ++step)
+    for (uint32_t step = 0; step < circuit.length; ++step)
     {
-        const auto& hop = circuit.path[step];
+        const auto& hop = GetPath(index)[step];
         const uint32_t wavelength =
             m_converters[size_t{hop.link} * m_settings.channels + hop.channel];
-        segment.hops.push_back({hop.link, hop.channel, hop.target, wavelength});
+        segment.hops.push_back({hop.link, hop.channel, m_ends[hop.link].target, wavelength});
     }
     m_trace(segment);
 }
@@ -317,9 +321,9 @@ AwgrEngine::Finish(uint32_t index)
 {
     auto& circuit = m_circuits[index];
     const Ticks begin = m_now - m_clock(circuit.bytes);
-    for (uint32_t step = 0; step < circuit.held; ++step)
+    for (uint32_t step = 0; step < circuit.length; ++step)
     {
-        m_recorder.Add(circuit.path[step].link, begin, m_now, circuit.bytes);
+        m_recorder.Add(GetPath(index)[step].link, begin, m_now, circuit.bytes);
     }
     if (circuit.source >= m_hosts)
     {

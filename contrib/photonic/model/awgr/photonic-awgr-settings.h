@@ -37,10 +37,11 @@ struct AwgrSettings
     Time tuningDelay;        ///< A converter's time to change its wavelength.
     Time bufferDelay;        ///< The conversion to electronics and back.
     uint32_t transfers;      ///< The circuits that a host may have at once.
-    uint32_t reservations;   ///< The reservations that a host or buffer may have under way.
+    uint32_t reservations;   ///< The reservations that a host may have under way.
     bool oneMessageAtATime;  ///< Whether a message waits until the one before has left.
     Ptr<AwgrRetry> retry;    ///< The retry rule.
     Time retryDelay;         ///< Its scale.
+    uint32_t longestPath;    ///< The most links between two hosts.
 };
 
 } // namespace ns3::photonic
