@@ -23,6 +23,13 @@ from photonic_plots.style import PALETTE
 from photonic_plots.timeline import rank_timeline
 from photonic_plots.units import describe
 
+
+def _rank_timeline(run: Run) -> Figure:
+    if run.timeline["state"].nunique() < 2:
+        raise NothingToPlotError("ranks that only wait would make a panel of one colour")
+    return rank_timeline(run)
+
+
 _GOODPUT = "Payload over all hosts, counted when the transport hands it over."
 _MESSAGE_TIMES = "From a message's start to its delivery."
 _UTILIZATION = "Each link's share of its capacity, over the whole run."
@@ -31,7 +38,7 @@ _RUN_FIGURES: dict[str, list[tuple[Callable[[Run], Figure], str]]] = {
         (goodput, _GOODPUT),
         (message_times, _MESSAGE_TIMES),
         (traffic_matrix, "Payload between hosts. White cells had none."),
-        (rank_timeline, "What each rank did. Spells shorter than a pixel mix their colours."),
+        (_rank_timeline, "What each rank did. Spells shorter than a pixel mix their colours."),
     ],
     "Network": [
         (topology, "The network at the end of the run. Parallel links make a line heavier."),
@@ -54,7 +61,8 @@ _HEADLINES = [
     "timeouts",
     "reconfigurations",
     "contended_flow_share",
-    "energy_per_bit_j",
+    "static_power_w",
+    "dynamic_power_w",
 ]
 _STEERED_LAYERS = ("agg-core", "global")
 _MOST_RECORDS_AS_COLUMNS = 6
@@ -107,7 +115,8 @@ def _scenario_code(scenario: Mapping[str, Any]) -> list[Item]:
 
 
 def _side_by_side(columns: Mapping[str, Mapping[str, str]]) -> pd.DataFrame:
-    return pd.DataFrame({label: pd.Series(texts, dtype=str) for label, texts in columns.items()})
+    series = {label: pd.Series(texts, dtype=str) for label, texts in columns.items()}
+    return pd.concat(series, axis=1, sort=False)
 
 
 def _records(table: pd.DataFrame) -> pd.DataFrame:
@@ -132,7 +141,10 @@ def run_sections(run: Run) -> list[Section]:
     }
     sections = [Section("Result", *_notices(run), Headlines(headlines))]
     for title, figures in _RUN_FIGURES.items():
-        plots = [_plot(partial(draw, run), caption, draw.__name__) for draw, caption in figures]
+        plots = [
+            _plot(partial(draw, run), caption, draw.__name__.strip("_"))
+            for draw, caption in figures
+        ]
         sections.append(Section(title, *(plot for found in plots for plot in found)))
     if not run.reconfigurations.empty:
         sections.append(Section("Reconfigurations", _records(run.reconfigurations)))
@@ -142,7 +154,7 @@ def run_sections(run: Run) -> list[Section]:
     listing = [Code("\n".join(f"{k} = {v}" for k, v in t.items())) for t in (texts, record) if t]
     return [
         *sections,
-        Section("All figures", *listing[:1]),
+        Section("Summary", *listing[:1]),
         Section("Configuration", *_scenario_code(run.scenario)),
         Section("Versions and cost", *listing[1:]),
     ]
@@ -174,7 +186,7 @@ def comparison_sections(runs: Mapping[str, Run]) -> list[Section]:
     networks, timelines = [], []
     for label, run in list(runs.items())[:_MOST_COMPARED_NETWORKS]:
         networks += _plot(partial(topology, run), f"{label}, at the end.", f"topology {label}")
-        timelines += _plot(partial(rank_timeline, run), f"{label}.", f"rank_timeline {label}")
+        timelines += _plot(partial(_rank_timeline, run), f"{label}.", f"rank_timeline {label}")
 
     settings = _side_by_side({label: dict(_flatten(run.scenario)) for label, run in runs.items()})
     differing = settings[settings.nunique(axis=1, dropna=False) > 1]
@@ -186,7 +198,7 @@ def comparison_sections(runs: Mapping[str, Run]) -> list[Section]:
         Section("Traffic", *traffic),
         Section("Networks", *networks),
         Section("Ranks", *timelines),
-        Section("All figures", figures),
+        Section("Summary", figures),
         Section("Configuration", *configuration),
     ]
 
@@ -224,10 +236,11 @@ def _sweep_plots(sweep: Sweep, metric: str) -> list[Plot]:
 
 
 def sweep_sections(sweep: Sweep, metrics: Sequence[str] | None = None) -> list[Section]:
-    """The sections of a sweep's report: by default of the main metrics that are not all zero."""
+    """The sections of a sweep's report: by default of the main metrics that vary."""
     table = sweep.results
     if metrics is None:
-        metrics = [key for key in _HEADLINES if key in table and table[key].fillna(0).any()]
+        metrics = [key for key in _HEADLINES[1:] if key in table and table[key].nunique() > 1]
+        metrics = [key for key in _HEADLINES[:1] if key in table] + metrics
     completed = table["completed"].eq(True) if "completed" in table else table["seed"].isna()
     failed = table[~completed]
     headlines = {
