@@ -114,7 +114,7 @@ class Simulator:
         self._wall_limit_s = wall_limit_s
         self._lock = threading.Lock()
         self._servers: dict[threading.Thread, _Server] = {}
-        self._closed = False
+        self.is_closed = False
 
     def __enter__(self) -> Simulator:
         return self
@@ -136,14 +136,14 @@ class Simulator:
     def close(self) -> None:
         """Kills the simulations that are under way, and refuses further ones."""
         with self._lock:
-            self._closed = True
+            self.is_closed = True
             while self._servers:
                 self._servers.popitem()[1].close()
 
     def _server(self) -> _Server:
         thread = threading.current_thread()
         with self._lock:
-            if self._closed:
+            if self.is_closed:
                 raise SimulatorError("the simulator was stopped")
             if thread in self._servers and self._servers[thread].process.poll() is not None:
                 self._servers.pop(thread).close()

@@ -65,8 +65,8 @@ def _flag(value: object) -> bool:
 def _text(value: object) -> str:
     if isinstance(value, bool) or not isinstance(value, str | int | os.PathLike):
         raise ValueError(f"{_show(value)} is not a text")
-    if any(character < " " for character in str(value)):
-        raise ValueError(f"{str(value)!r} holds a line break or another control character")
+    if re.search(r"[\x00-\x1f\ud800-\udfff]", str(value)):
+        raise ValueError(f"{str(value)!r} holds a line break, a control code or invalid UTF-8")
     return str(value)
 
 

@@ -23,6 +23,7 @@ TAKES_TRACES = True
 
 _TAPER = "network.taper"
 _TIME = "completion_time_s"
+_TREE = "Fat tree"
 _POINTS = [
     {"label": "plain", "steering.policy": "none"},
     {"label": "steered", "steering.policy": "max-weight"},
@@ -52,7 +53,7 @@ def sweeps(options: Options) -> dict[str, SweepSpec]:
 
 def _speed_ups(runs: pd.DataFrame) -> pd.DataFrame:
     """A row for each taper and seed, in which the plain and the steered run are paired."""
-    times = runs.pivot(index=[_TAPER, "seed"], columns="label", values=_TIME)
+    times = runs.pivot(index=[_TAPER, "seed"], columns=_TREE, values=_TIME)
     return (times["plain"] / times["steered"]).rename("Speed-up from steering").reset_index()
 
 
@@ -66,21 +67,21 @@ def report(results: dict[str, plots.Sweep], options: Options) -> list[plots.Sect
         setting += " In this quick size, messages are a tenth as long as recorded."
     sections = []
     for name, sweep in results.items():
-        runs = sweep.results
+        runs = sweep.results.rename(columns={"label": _TREE})
         speed_ups = _speed_ups(runs)
         sections.append(
             plots.Section(
                 f"Taper: {name}",
                 setting,
-                plots.means_table(runs, [_TIME, "core_bytes"], by=[_TAPER, "label"]),
+                plots.means_table(runs, [_TIME, "core_bytes"], by=[_TAPER, _TREE]),
                 plots.means_table(speed_ups, "Speed-up from steering", by=_TAPER),
                 plots.Plot(
-                    plots.sweep_lines(runs, _TAPER, _TIME, by="label"),
+                    plots.sweep_lines(runs, _TAPER, _TIME, by=_TREE),
                     "Completion time as core links are removed.",
                     f"{name}-time",
                 ),
                 plots.Plot(
-                    plots.sweep_bars(runs, _TAPER, "core_bytes", by="label"),
+                    plots.sweep_bars(runs, _TAPER, "core_bytes", by=_TREE),
                     "Bytes that enter the core switches.",
                     f"{name}-core",
                 ),

@@ -58,6 +58,8 @@ class _Workplace(distributed.WorkerPlugin):
             )
         with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
             folder, failure = attempt((plan, Path(scratch, "run")), self.simulator, self.copies)
+            if failure and self.simulator.is_closed:
+                raise distributed.Reschedule  # The worker is leaving; the run is not at fault.
             return failure or {p.name: zlib.compress(p.read_bytes(), 1) for p in folder.iterdir()}
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ns3_photonic import display, folders, toml_files
-from ns3_photonic.errors import InputError
+from ns3_photonic.errors import InputError, SimulatorError
 from ns3_photonic.inputs import Inputs
 from ns3_photonic.plan import Plan
 from ns3_photonic.scenario import ScenarioLike, StrPath
@@ -120,6 +120,8 @@ class PreparedSweep:
                 return int(item[1].check(simulator)["memory_bytes"])
             except InputError as error:
                 raise self._located(error, item[0]) from None
+            except SimulatorError:
+                return 0  # The point's runs will crash too, and their rows will say how.
 
         plans = ((point, self._plan(point, self._spec.seeds[0])) for point in points)
         most = 0
