@@ -1,5 +1,10 @@
 """Traces and patterns replayed over TCP, against what the programs really sent."""
 
+import io
+import subprocess
+import sys
+from pathlib import Path
+
 import pandas as pd
 import pytest
 
@@ -8,12 +13,15 @@ import ns3_photonic
 NETWORK = {"pods": 4, "tors_per_pod": 4, "hosts_per_tor": 4, "aggs_per_pod": 4}
 # The sizes of the larger traces are scaled down to keep the tests short.
 TRACES = {
+    "own/gaps-4": 1,
+    "own/toroidal-32": 0.01,
     "own/zoo-8": 1,
     "own/zoo-8-mpich": 1,
     "own/zoo-8-nostatus": 1,
     "apps/comd-32": 0.01,
     "apps/gtcp-32": 0.001,
     "apps/lulesh-64": 0.01,
+    "apps/miniamr-16": 0.01,
     "public/designforward-amg-27": 0.1,
     "public/sst-testbgp-7": 1,
     "public/sst-testtrace-4": 1,
@@ -47,13 +55,34 @@ def test_a_real_trace_replays_to_its_end(replay, data, name, scale, placement):
     trace = data / "dumpi" / name
     run = replay(trace=str(trace), placement=placement, size_scale=scale)
     assert run.summary["messages_delivered"] == run.summary["messages_offered"]
-    if (trace / "expected-p2p.csv").exists():
+    if name in ("own/gaps-4", "public/designforward-amg-27"):
+        assert run.summary["warnings"]
+    elif (trace / "expected-p2p.csv").exists():
         columns = 4 if scale == 1 else 3
         assert [row[:columns] for row in point_to_point(run)] == [
             row[:columns] for row in expected(trace)
         ]
-    if "designforward" in name:
-        assert run.summary["warnings"]
+
+
+def photonic(*arguments):
+    command = [Path(sys.executable).with_name("photonic"), *arguments]
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+def test_the_replay_sends_what_the_traces_matrix_says(replay, data):
+    trace = data / "dumpi/own/zoo-8"
+    matrix = pd.read_csv(io.StringIO(photonic("trace", "matrix", trace)))
+    sent = replay(trace=str(trace)).messages.groupby(["src", "dst"])["bytes"].agg(["size", "sum"])
+    assert sent.reset_index().to_numpy().tolist() == matrix.to_numpy().tolist()
+
+
+def test_a_stuck_schedule_names_its_ranks_and_lines(replay, tmp_path):
+    rank = "rank {0} {{\na: recv 8b from {1} tag 3\nb: send 8b to {1} tag 3\nb requires a\n}}\n"
+    path = tmp_path / "stuck.goal"
+    path.write_text("num_ranks 2\n" + rank.format(0, 1) + rank.format(1, 0))
+    reason = r"rank 0 waits in recv \(record 3\) for a message from rank 1 with tag 3; rank 1 "
+    with pytest.raises(ns3_photonic.IncompleteRunError, match=reason):
+        replay(trace=str(path))
 
 
 def test_the_toroidal_pattern_sends_what_the_program_did(replay, data):

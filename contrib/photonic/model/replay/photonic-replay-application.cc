@@ -474,9 +474,9 @@ ReplayApplication::Describe() const
     const auto& first =
         *std::ranges::min(chosen, {}, [&](auto* task) { return originOf(task)->request; });
     const auto call = blocker ? nameOf(*blocker) : "";
-    const auto cause = originOf(&first) == blocker ? "" : nameOf(*originOf(&first));
+    const auto cause = nameOf(*originOf(&first));
     return "waits " + (call.empty() ? "" : "in " + call + " ") + "for " + DescribeNeed(first) +
-           (cause.empty() ? "" : ", since " + cause) +
+           (cause.empty() || cause == call ? "" : ", since " + cause) +
            (chosen.size() > 1 ? ", and for " + std::to_string(chosen.size() - 1) + " more" : "");
 }
 
