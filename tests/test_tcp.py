@@ -50,8 +50,8 @@ def test_the_table_follows_window_and_round_trip(run):
     assert len(flow) > 5
     assert flow.cwnd_bytes.is_monotonic_increasing
     assert flow.cwnd_bytes.iloc[-1] >= 128 * 1024
-    # Between the idle path's round trip, and that with a whole window queued each way.
-    assert flow.rtt_s.between(6e-6, 250e-6).all()
+    # Between the idle path's round trip, and that with a small queue at each host.
+    assert flow.rtt_s.between(6e-6, 40e-6).all()
 
 
 def test_a_segment_must_fit_the_mtu(run):

@@ -153,6 +153,27 @@ FillsTheWire(Case& test)
 }
 
 void
+FillsTheWireBothWays(Case& test)
+{
+    for (const uint32_t hosts : {2, 8})
+    {
+        Bench bench({}, hosts, DataRate("200Gbps"));
+        const uint64_t bytes = 7'000'000 / (hosts - 1);
+        for (uint32_t pair = 0; pair < hosts * hosts; ++pair)
+        {
+            if (pair / hosts != pair % hosts)
+            {
+                bench.tcp->Carry({pair, pair / hosts, pair % hosts, bytes});
+            }
+        }
+        Simulator::Run();
+        // A host also sends an acknowledgement for every two segments.
+        const double wire = 7e6 * 8 / 200e9 * (1538 + 42) / 1460;
+        EXPECT_NEAR(bench.lastProgress.GetSeconds(), wire + 12e-6, 6e-6);
+    }
+}
+
+void
 BacksOffByTheClosedForm(Case& test)
 {
     for (const auto& [rto, outage] :
@@ -215,7 +236,7 @@ ShrinksTheWindowWhenIdle(Case& test)
 {
     for (const bool shrinks : {false, true})
     {
-        Bench bench(Attributes{{"SlowStartAfterIdle", shrinks ? "true" : "false"}});
+        Bench bench({{"SlowStartAfterIdle", shrinks ? "true" : "false"}, {"SmallQueues", "false"}});
         bench.Transfer(1'000'000);
         Simulator::Stop(Seconds(1));
         Simulator::Run();
@@ -254,6 +275,7 @@ RunOnBadWires(Case& test, uint32_t seed)
                  {"Profile", pick({"datacenter", "datacenter", "linux", "ns3"})},
                  {"MinRto", pick({"auto", "1ms"})},
                  {"Retries", "100"},
+                 {"SmallQueues", pick({"auto", "true", "false"})},
                  {"Sack", pick({"true", "true", "false"})},
                  {"Ecn", pick({"auto", "true"})},
                  {"DupAckThreshold", pick({"1", "3", "3", "30"})},
@@ -435,7 +457,8 @@ SendsWhatStockTcpSends(Case& test)
             Config::Reset();
 
             UseFastScheduler();
-            const Bench bench({{"CongestionControl", control}, {"Pacing", pacing}});
+            const Bench bench(
+                {{"CongestionControl", control}, {"Pacing", pacing}, {"SmallQueues", "false"}});
             const auto frames = RecordFrames(*bench.wires);
             EXPECT(bench.tcp->GetTimeouts() > 0);
             EXPECT_EQ(std::ranges::mismatch(frames, wanted).in1 - frames.begin(),
@@ -504,6 +527,7 @@ RefusesBadSettings(Case& test)
 
 const Suite g_tcp("photonic-tcp",
                   {{"one flow fills the wire at any rate", FillsTheWire},
+                   {"flows in both directions fill it too", FillsTheWireBothWays},
                    {"an outage stalls as the closed form says", BacksOffByTheClosedForm},
                    {"a lost handshake costs its back-off only", SurvivesALostHandshake},
                    {"an abort is reported", ReportsAnAbort},

@@ -66,6 +66,7 @@ HostTcp::DoDispose()
 {
     m_host = nullptr;
     m_prototype = nullptr;
+    m_smallQueue.Clear();
     m_recent = {};
     m_connected.clear();
     TcpL4Protocol::DoDispose();

@@ -3,6 +3,7 @@
 #ifndef PHOTONIC_HOST_TCP_H
 #define PHOTONIC_HOST_TCP_H
 
+#include "photonic-small-queue.h"
 #include "photonic-tcp-socket.h"
 
 #include "ns3/tcp-l4-protocol.h"
@@ -35,6 +36,12 @@ class HostTcp : public TcpL4Protocol
     Ptr<Socket> CreateApplicationSocket();
     /// @return the host
     Ptr<Node> GetNode() const;
+
+    /// @return what holds the host's sockets back while its device is busy
+    SmallQueue& GetSmallQueue()
+    {
+        return m_smallQueue;
+    }
 
     /// @return what tells a connection from the host's others
     static uint64_t GetKey(Ipv4Address peer, uint16_t peerPort, uint16_t localPort)
@@ -69,6 +76,7 @@ class HostTcp : public TcpL4Protocol
     std::array<Entry, 2> m_recent{};          ///< Those last found, newest first.
     Ipv4L3Protocol* m_ipv4{nullptr};          ///< The host's IPv4.
     std::array<const void*, 4> m_onTheWay{};  ///< The small objects that each packet passes.
+    SmallQueue m_smallQueue;                  ///< Holds sockets back.
     Ptr<Node> m_host;                         ///< The node.
     Ptr<const ProfiledTcpSocket> m_prototype; ///< The profile, or null.
     std::unordered_map<uint64_t, ProfiledTcpSocket*> m_connected; ///< By key.

@@ -218,6 +218,13 @@ TcpTransport::GetTypeId()
                           automatic,
                           MakeAutoAccessor<BooleanValue>(&TcpTransport::m_pacing, flag),
                           MakeAutoChecker(flag))
+            .AddAttribute("SmallQueues",
+                          "Whether connections take turns at a host's device and queue only a few "
+                          "frames there, so that acknowledgements need not wait behind data. auto "
+                          "is off for ns3 only.",
+                          automatic,
+                          MakeAutoAccessor<BooleanValue>(&TcpTransport::m_smallQueues, flag),
+                          MakeAutoChecker(flag))
             .AddAttribute("Hystart",
                           "Whether cubic may leave slow start early, by thresholds of "
                           "milliseconds. auto is off for datacenter only.",
@@ -253,6 +260,7 @@ TcpTransport::Resolve(const Topology::Shape& shape, uint32_t mtu) const
                          m_congestionControl);
     }
     settings.maxPacingRate = shape.hostRate;
+    settings.smallQueues = m_smallQueues.value_or(!isStock);
     settings.hystart = m_hystart.value_or(m_profile != Profile::DATACENTER);
     settings.slowStartAfterIdle = m_slowStartAfterIdle.value_or(m_profile == Profile::LINUX);
     settings.initialWindow = m_initialWindow;

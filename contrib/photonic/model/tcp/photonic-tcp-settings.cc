@@ -82,6 +82,7 @@ TcpSettings::ToJson() const
     values["timestamps"] = timestamps;
     values["ecn"] = ecn;
     values["pacing"] = pacing;
+    values["small_queues"] = smallQueues;
     values["hystart"] = hystart;
     values["slow_start_after_idle"] = slowStartAfterIdle;
     values["max_pacing_rate_bps"] = maxPacingRate.GetBitRate();

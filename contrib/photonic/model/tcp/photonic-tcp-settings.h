@@ -39,6 +39,7 @@ struct TcpSettings
     bool timestamps;          ///< The timestamp option.
     bool ecn;                 ///< Explicit congestion notification.
     bool pacing;              ///< Whether segments are spread over the round trip.
+    bool smallQueues;         ///< Whether data waits in the socket while the device is busy.
     bool hystart;             ///< Whether Cubic may leave slow start early.
     bool slowStartAfterIdle;  ///< Whether the window shrinks while a connection is idle.
     DataRate maxPacingRate;   ///< The host's rate.

@@ -204,7 +204,14 @@ ProfiledTcpSocket::DoForwardUp(Ptr<Packet> packet, const Address& from, const Ad
         KeepRecent(m_ecnEchoSeq, m_highRxAckMark);
         KeepRecent(m_ecnCWRSeq, m_highRxAckMark);
     }
+    const bool isOpening = m_state == SYN_SENT;
+    m_isHoldingBack = isOpening;
     TcpSocketBase::DoForwardUp(packet, from, to);
+    m_isHoldingBack = false;
+    if (isOpening && m_state == ESTABLISHED)
+    {
+        SendWhatFits();
+    }
 }
 
 void
@@ -294,7 +301,7 @@ ProfiledTcpSocket::SendWhatFits()
     {
         return;
     }
-    const bool isPlain = m_state == ESTABLISHED && m_endPoint && !m_closeOnEmpty &&
+    const bool isPlain = m_state == ESTABLISHED && m_endPoint &&
                          m_tcb->m_congState != TcpSocketState::CA_RECOVERY &&
                          m_txBuffer->GetLost() == 0;
     if (!isPlain)
@@ -317,7 +324,7 @@ ProfiledTcpSocket::SendWhatFits()
             NotifySend(GetTxAvailable());
         }
         const bool isWindowSilly = window < mss && unsent > window;
-        if (isWindowSilly || (!m_noDelay && unacknowledged > 0 && unsent < mss))
+        if (isWindowSilly || (!m_noDelay && unacknowledged > 0 && unsent < mss) || !AskForRoom())
         {
             break;
         }
@@ -338,6 +345,35 @@ ProfiledTcpSocket::SendWhatFits()
     }
 }
 
+bool
+ProfiledTcpSocket::AskForRoom()
+{
+    m_awaitsTurn = m_awaitsTurn || !m_host->GetSmallQueue().Admit(this);
+    if (m_awaitsTurn)
+    {
+        // The window grows as if the data were queued at the device, but no timer runs for it.
+        m_tcb->m_isCwndLimited = true;
+        if (UnAckDataCount() == 0)
+        {
+            m_retxEvent.Cancel();
+        }
+    }
+    return !m_awaitsTurn;
+}
+
+void
+ProfiledTcpSocket::TakeTurn()
+{
+    m_awaitsTurn = false;
+    SendWhatFits();
+}
+
+uint32_t
+ProfiledTcpSocket::GetHeaderBytes() const
+{
+    return m_timestampEnabled ? 52 : 40;
+}
+
 int
 ProfiledTcpSocket::Send(Ptr<Packet> packet, uint32_t flags)
 {
@@ -346,7 +382,17 @@ ProfiledTcpSocket::Send(Ptr<Packet> packet, uint32_t flags)
         m_waitingSince = Now().GetTimeStep();
         RestartIfIdle();
     }
-    return TcpSocketBase::Send(packet, flags);
+    const bool wasHoldingBack = std::exchange(m_isHoldingBack, true);
+    const int result = TcpSocketBase::Send(packet, flags);
+    m_isHoldingBack = wasHoldingBack;
+    // As ns-3 does, give the application a moment to write more.
+    if (result >= 0 && m_state != SYN_SENT && AvailableWindow() > 0 &&
+        !m_sendPendingDataEvent.IsPending())
+    {
+        m_sendPendingDataEvent =
+            Simulator::Schedule(TimeStep(1), &ProfiledTcpSocket::SendWhatFits, this);
+    }
+    return result;
 }
 
 void
@@ -379,12 +425,15 @@ ProfiledTcpSocket::SendDataPacket(SequenceNumber32 sequence, uint32_t maxSize, b
         maxSize = std::min<uint32_t>(maxSize, sentBefore);
     }
     m_lastSend = Now().GetTimeStep();
-    return TcpSocketBase::SendDataPacket(sequence, maxSize, withAck);
+    const uint32_t size = TcpSocketBase::SendDataPacket(sequence, maxSize, withAck);
+    m_host->GetSmallQueue().Add(GetHeaderBytes() + size);
+    return size;
 }
 
 void
 ProfiledTcpSocket::SendEmptyPacket(uint8_t flags)
 {
+    m_host->GetSmallQueue().Add(GetHeaderBytes());
     if (flags & TcpHeader::SYN)
     {
         SendSyn(flags);

@@ -89,6 +89,9 @@ class ProfiledTcpSocket : public TcpSocketBase
     /// @return the bytes in the send buffer that have never been sent
     uint32_t GetUnsentBytes() const;
 
+    /// Send, after waiting in the host's SmallQueue.
+    void TakeTurn();
+
     /// Stop the timers and drop every callback, at the end of a simulation.
     void Abandon();
 
@@ -122,6 +125,10 @@ class ProfiledTcpSocket : public TcpSocketBase
     Time DrawJitter(const Time& timeout);
     /// Do what SendPendingData does, without its search for lost segments when none is lost.
     void SendWhatFits();
+    /// @return whether a segment of new data may go to the device now
+    bool AskForRoom();
+    /// @return the length of the IPv4 and TCP headers, without selective acknowledgements
+    uint32_t GetHeaderBytes() const;
     /// Keep the congestion window where the connection can work with it.
     void BoundWindow();
     /// Shrink the window as RFC 2861 does, if nothing has been sent for a timeout or more.
@@ -141,6 +148,7 @@ class ProfiledTcpSocket : public TcpSocketBase
     uint32_t m_synTimeouts{0};                  ///< Expiries during the handshake.
     bool m_hasSentSyn{false};                   ///< Whether the next SYN is a retransmission.
     bool m_isReceiveOnly{false}; ///< Whether acknowledgements can mean nothing to it.
+    bool m_awaitsTurn{false};    ///< Whether it waits in the SmallQueue.
     bool m_isHoldingBack{false}; ///< Whether SendWhatFits is about to be called.
 };
 

@@ -79,7 +79,8 @@ TcpTransport::Install(Ptr<Topology> topology)
     topology->InstallInternet();
     m_state->topology = topology;
     auto& context = *m_state->context;
-    context.settings = Resolve(topology->GetShape(), topology->GetHostDevice(0)->GetMtu());
+    const uint32_t mtu = topology->GetHostDevice(0)->GetMtu();
+    context.settings = Resolve(topology->GetShape(), mtu);
     context.congestionControl.SetTypeId(context.settings.congestionControl);
     if (context.settings.congestionControl == TcpCubic::GetTypeId())
     {
@@ -114,6 +115,10 @@ TcpTransport::Install(Ptr<Topology> topology)
     {
         m_state->hosts.push_back((*node)->GetObject<HostTcp>());
         m_state->hosts.back()->SetPrototype(m_state->prototype);
+        if (context.settings.smallQueues)
+        {
+            m_state->hosts.back()->GetSmallQueue().Enable(context.settings.maxPacingRate, mtu);
+        }
     }
     Simulator::ScheduleDestroy(&TcpTransport::Dispose, Ptr(this));
 }

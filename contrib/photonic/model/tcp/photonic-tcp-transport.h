@@ -80,6 +80,7 @@ class TcpTransport : public Transport
     std::optional<bool> m_timestamps;          ///< An attribute.
     std::optional<bool> m_ecn;                 ///< An attribute.
     std::optional<bool> m_pacing;              ///< An attribute.
+    std::optional<bool> m_smallQueues;         ///< An attribute.
     std::optional<bool> m_hystart;             ///< An attribute.
     std::optional<bool> m_slowStartAfterIdle;  ///< An attribute.
     std::unique_ptr<State> m_state;            ///< The hosts and their connections.
