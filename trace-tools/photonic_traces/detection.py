@@ -8,7 +8,7 @@ from photonic_traces.errors import TraceError
 from photonic_traces.table import Table
 
 WORKLOAD_MAGIC = b"\x89PHOTWL\n"
-_GOAL = re.compile(rb"^\W*num_ranks\s+\d", re.MULTILINE | re.IGNORECASE)
+_GOAL = re.compile(r"\bnum_ranks\s+\d")
 _UNIX_TIME = re.compile(r"1\d{9}(\.0*)?")
 _UNREADABLE = {
     b"\x28\xb5\x2f\xfd": "compressed with zstd; decompress it first",
@@ -81,4 +81,4 @@ def detect(path: Path) -> str:
             f"{path}: offset 0: binary, but neither DUMPI nor a workload file "
             "(GOAL is read as text, not as the output of txt2bin)"
         )
-    return "goal" if _GOAL.search(text.replace("\r", "\n").encode()) else _of_table(Table(path))
+    return "goal" if _GOAL.search(text) else _of_table(Table(path))

@@ -19,7 +19,7 @@ def is_meta(path: Path) -> bool:
 def rank_format(path: Path) -> str | None:
     """Return "dumpi" or "dumpi-text" if the file holds one rank's calls."""
     start = streams.head(path, 2048)
-    if start.startswith(MAGIC):
+    if start.startswith(MAGIC) or (not start and path.suffix == ".bin"):
         return "dumpi"
     return "dumpi-text" if b" entering at walltime " in start.replace(b"\0", b"") else None
 

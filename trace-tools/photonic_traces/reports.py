@@ -140,12 +140,12 @@ def convert(
     force: bool = False,
     **context: Unpack[Context],
 ) -> list[str]:
-    """Write the trace as a workload file, or as GOAL if `out` ends in .goal; return the warnings."""
+    """Write the trace as a workload file, or GOAL if `out` ends in .goal; return the warnings."""
     out = Path(out)
     with streams.reading(out):
         if out.exists() and not out.is_file():
             raise TraceError(f"{out}: not a regular file; name the file to write")
-        if out.exists() and not force:
+        if out.exists() and out.stat().st_size and not force:
             raise TraceError(f"{out}: exists already; --force replaces it")
         workload = workload_file(trace, options, **context)
         warnings = list(header(workload)["warnings"])

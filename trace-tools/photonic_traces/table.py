@@ -14,8 +14,10 @@ from photonic_traces.errors import TraceError
 _SAMPLE_LINES = 400
 _SAMPLE_CHARACTERS = 60_000
 _SEPARATORS = (";", "\t", ",", "|", " ")
-_COMMENT = ("#", "//", "%")
-_TRAILING_COMMENT = re.compile(r"\s(#|//)[^\"]*$")
+# A spreadsheet's error, such as #DIV/0!, is a damaged cell and not a comment.
+_MARK = r"(#(?!N/A|[A-Z/0]+[!?])|//)"
+_COMMENT = re.compile(f"{_MARK}|%|```")
+_TRAILING_COMMENT = re.compile(rf'\s{_MARK}[^"]*$')
 # What data holds besides numbers: Fbflow's identifiers and nulls, a coflow's rack:megabytes.
 _OTHER_DATA = re.compile(r"[0-9a-f]{8,}|\\N|\d+:[\d.,eE+-]+|[\d.,]+ ?%")
 _WITH_UNIT = re.compile(r"(.*\d\.?)\s*([^\d\s.,]+)")
@@ -87,9 +89,9 @@ def _data_share(cells: Sequence[str]) -> float:
 
 
 def _separator(sample: Sequence[str]) -> str:
-    def score(separator: str) -> float:
-        rows = (_split(line, separator) for line in sample if separator in line)
-        return sum(_data_share(cells) for cells in rows if len(cells) > 1)
+    def score(separator: str) -> tuple[float, int]:
+        rows = [_split(line, separator) for line in sample if separator in line]
+        return sum(_data_share(cells) for cells in rows if len(cells) > 1), len(rows)
 
     return max(_SEPARATORS, key=score)
 
@@ -108,18 +110,18 @@ class Table:
             size += len(line)
             if size > _SAMPLE_CHARACTERS and len(start) > 8:
                 break
-        if not start:
-            raise TraceError(f"{path}: the file is empty")
         self.separator = _separator([line for _, line in start[:60]])
         rows = [Row(number, _split(line, self.separator)) for number, line in start]
         rows = [row for row in rows if row.cells]
+        if not rows:
+            raise TraceError(f"{path}: the file is empty")
         first = next((i for i, row in enumerate(rows) if _data_share(row.cells) == 1), len(rows))
         # A damaged first row must be refused, not taken for a title.
         while 0 < first < len(rows) and self._resembles(rows[first - 1], rows[first]):
             first -= 1
         self._start = rows
         self.heading = rows[:first]
-        self.sample = [row for row in rows[first:] if not row.cells[0].startswith(_COMMENT)]
+        self.sample = [row for row in rows[first:] if not _COMMENT.match(row.cells[0])]
         self._margin = min((_margin(row.cells) for row in self.sample), default=0)
         self.sample = [Row(line, cells[self._margin :]) for line, cells in self.sample]
         self._first_line = rows[first].line if first < len(rows) else rows[-1].line + 1
@@ -132,7 +134,7 @@ class Table:
         return (
             len(row.cells) == len(data.cells)
             and _data_share(row.cells) >= 0.5
-            and not row.cells[0].startswith(_COMMENT)
+            and not _COMMENT.match(row.cells[0])
         )
 
     def error(self, row: Row, cause: str) -> TraceError:
@@ -144,7 +146,7 @@ class Table:
         headings = [row.cells for row in self.heading if row.line < first]
         for number, line in streams.lines(self.path, self._progress):
             if number >= first and (cells := _split(line, self.separator)):
-                if cells[0].startswith(_COMMENT) or cells in headings:
+                if _COMMENT.match(cells[0]) or cells in headings:
                     continue
                 if self._margin and not any(cells[: self._margin]):
                     cells = cells[self._margin :]
@@ -161,7 +163,7 @@ class Table:
                 if column.required
             )
             if all(named):
-                hash_mark = self.separator == " " and cells[0] in _COMMENT
+                hash_mark = self.separator == " " and cells[0] in ("#", "//", "%")
                 return Row(line, cells[self._margin + hash_mark :])
         return None
 
@@ -231,10 +233,11 @@ class Records:
 
     def _is_foreign_header(self, row: Row) -> bool:
         """Whether the row may put the columns in another order, so that guessing would be wrong."""
-        if row.cells[0].startswith(_COMMENT) or len(row.cells) != self._width:
+        if len(row.cells) != self._width:
             return False
         columns = self._columns.values()
-        return self.table.separator != " " or any(
+        may_be_title = self.table.separator == " " or _COMMENT.match(row.cells[0])
+        return not may_be_title or any(
             column.scale_named_by(cell) for column in columns for cell in row.cells
         )
 

@@ -9,6 +9,7 @@
 #include "ns3/photonic-collective-rounds.h"
 
 #include <unordered_set>
+#include <utility>
 
 namespace ns3::photonic::dumpi
 {
@@ -46,11 +47,14 @@ class Converter
             Pass(1, &Converter::Count);
         }
         Warn(m_matching.Solve(m_partial));
+        // The time before an excerpt is mostly the unrecorded calls, on the old network.
+        const bool isExcerpt = m_recording.IsExcerpt();
         for (uint32_t rank = 0; rank < m_header.ranks; ++rank)
         {
             Report(2, rank);
             m_writer.BeginRank(rank);
             m_dropped.clear();
+            m_begun = !isExcerpt;
             m_recording.ForEach(rank, [&](Step& step) { Write(rank, step); });
             WriteComputation();
         }
@@ -204,11 +208,11 @@ class Converter
 
     void WriteComputation()
     {
-        if (m_computation.picoseconds > 0)
+        if (std::exchange(m_begun, true) && m_computation.picoseconds > 0)
         {
             m_writer.Add(m_computation);
-            m_computation.picoseconds = 0;
         }
+        m_computation.picoseconds = 0;
     }
 
     const Recording& m_recording;
@@ -222,6 +226,7 @@ class Converter
     std::map<std::string, uint64_t> m_homeless; ///< The calls on unknown communicators.
     std::unordered_set<uint64_t> m_dropped;     ///< The rank's requests that are left out.
     Operation m_computation;
+    bool m_begun{false};
 };
 
 } // namespace

@@ -327,12 +327,22 @@ Recording::CountCalls(const std::function<uint64_t(const RankReport&, const Call
 }
 
 bool
-Recording::IsPartial() const
+Recording::IsExcerpt() const
 {
     return !std::ranges::all_of(m_reports, &RankReport::finalized) ||
            !CountCalls([](const RankReport& report, const Call& call) {
-                return Matters(call) ? At(report.facts.unrecorded, call.id) : 0;
+                return Matters(call) && report.records[call.id] > 0
+                           ? At(report.facts.unrecorded, call.id)
+                           : 0;
             }).empty();
+}
+
+bool
+Recording::IsPartial() const
+{
+    return IsExcerpt() || !CountCalls([](const RankReport& report, const Call& call) {
+                               return Matters(call) ? At(report.facts.unrecorded, call.id) : 0;
+                           }).empty();
 }
 
 bool
@@ -362,8 +372,12 @@ Recording::GetWarnings() const
         warnIf(!counts.empty(), text + ": " + Listed(counts));
     };
 
-    warnIf(IsPartial(), "the trace is partial: it records only some of the run, or some calls");
-    warnOfCalls("calls were made but not recorded, and their time counts as computation",
+    warnIf(IsExcerpt(),
+           "the trace is partial: recording was off for some of the run, so each rank starts "
+           "with its first recorded message");
+    warnIf(IsPartial() && !IsExcerpt(),
+           "the trace is partial: some kinds of call are not recorded");
+    warnOfCalls("calls were made but not recorded; between recorded ones they count as computation",
                 [](const RankReport& report, const Call& call) {
                     return Matters(call) || IsPoll(call) || call.role == Role::UNREPLAYED
                                ? At(report.facts.unrecorded, call.id)
@@ -412,7 +426,9 @@ Recording::GetWarnings() const
 
     const auto [cpu, wall] = SumComputation();
     const std::string clock = GetClock() == CPU ? "cpu" : "wall";
-    warnIf(cpu == 0 && wall == 0, "the trace has no times, so it is replayed without computation");
+    warnIf(std::ranges::all_of(m_reports,
+                               [](const RankReport& r) { return r.elapsed == Stopwatch::Times{}; }),
+           "the trace has no times, so it is replayed without computation");
     warnIf(cpu + wall > 0 && m_options.clock != "auto" && m_options.clock != clock,
            "the trace has no " + m_options.clock + " clock, so computation is taken from the " +
                clock + " clock");

@@ -32,6 +32,8 @@ class Recording
 
     /// @return the clock to take computation from
     Clock GetClock() const;
+    /// @return whether recording was switched off for some of the run
+    bool IsExcerpt() const;
     /// @return whether DUMPI was told to leave out calls that others depend on
     bool IsPartial() const;
     /// @return whether PROC_NULL appears as MPICH's

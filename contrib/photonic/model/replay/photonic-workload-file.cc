@@ -50,9 +50,10 @@ class StoredProgram : public Program
         }
         const auto& members = m_header->communicators[operation.communicator];
         const size_t size = members.empty() ? m_header->ranks : members.size();
+        const bool needsBoth = operation.collective == CollectiveKind::ALLTOALLV;
         for (const auto* counts : {&operation.counts, &operation.receiveCounts})
         {
-            if (!counts->empty() && counts->size() != size)
+            if ((!counts->empty() || needsBoth) && counts->size() != size)
             {
                 m_decoder.Fail("a collective does not have one count for each member");
             }
