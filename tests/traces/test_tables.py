@@ -20,7 +20,7 @@ CLEAN = "src,dst,bytes,start\n0,1,5000000000,0\n2,0,1500,0.25\n"
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
         CLEAN.encode("utf-16"),
-        gzip.compress(CLEAN.encode()),
+        gzip.compress(CLEAN.encode(), mtime=0),
         CLEAN.replace(",", "\t"),
         CLEAN.replace(",", "   "),
         CLEAN.replace(",", ", ").rstrip(),

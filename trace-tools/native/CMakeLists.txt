@@ -12,7 +12,7 @@ file(CONFIGURE OUTPUT records.inc CONTENT "R\"(${records})\"\n")
 add_executable(photonic-convert ${sources})
 add_executable(photonic-convert-sanitized EXCLUDE_FROM_ALL ${sources})
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
-target_compile_options(photonic-convert-sanitized PRIVATE -O1 -g -D_GLIBCXX_ASSERTIONS ${sanitizers})
+target_compile_options(photonic-convert-sanitized PRIVATE -O0 -g1 -D_GLIBCXX_ASSERTIONS ${sanitizers})
 target_link_options(photonic-convert-sanitized PRIVATE ${sanitizers})
 foreach(target photonic-convert photonic-convert-sanitized)
   target_include_directories(
