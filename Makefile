@@ -1,9 +1,10 @@
 PYTHON ?= python3
+BENCHMARKS ?= network steering traces sweeps benes awgr
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
-.PHONY: demo test build dev lint format clean
+.PHONY: demo test build dev lint format sanitize benchmark clean
 
 demo: build
 	@$(BIN)/photonic demo --out results/demo --force
@@ -24,6 +25,15 @@ lint: dev
 
 format: dev
 	@.ci/lint --fix
+
+sanitize: dev
+	cmake -S . -B build-sanitize -G Ninja -DPython_EXECUTABLE=$(CURDIR)/$(BIN)/python \
+	    -DCMAKE_CXX_FLAGS="-g1 -fsanitize=address,undefined -fno-sanitize-recover=all"
+	cmake --build build-sanitize --target photonic-tests
+	PHOTONIC_BUILD=build-sanitize $(BIN)/pytest -n auto tests/test_ns3_suites.py
+
+benchmark: build
+	@for name in $(BENCHMARKS); do echo; echo "== $$name"; $(BIN)/python benchmarks/$$name.py || exit; done
 
 clean:
 	rm -rf .venv build build-*

@@ -61,6 +61,17 @@ PacketFabricHelper::DoDispose()
     Topology::DoDispose();
 }
 
+SteeringProblem
+PacketFabricHelper::DescribeOcs() const
+{
+    return {};
+}
+
+void
+PacketFabricHelper::UpdateRoutes(const IntList&)
+{
+}
+
 Topology::Shape
 PacketFabricHelper::CompleteShape(Shape shape, double ports, uint32_t hops) const
 {

@@ -53,12 +53,12 @@ class PacketFabricHelper : public Topology
         uint32_t rank;    ///< Rising along a path, where that can be.
     };
 
-    /// @return the OCSs' layout and first setting, without demand
-    virtual SteeringProblem DescribeOcs() const = 0;
+    /// @return the OCSs' layout and first setting, without demand; by default there are none
+    virtual SteeringProblem DescribeOcs() const;
     /// Add the switches and links, and fill the routes. @return an empty demand on the network
     virtual Demand Wire() = 0;
     /// Recompute the routes after the links of these ports have changed.
-    virtual void UpdateRoutes(const IntList& senders) = 0;
+    virtual void UpdateRoutes(const IntList& senders);
 
     /**
      * Check what is common, for GetShape.

@@ -1,0 +1,7 @@
+--build-profile=debug
+--enable-asserts
+--enable-werror
+--enable-tests
+--enable-examples
+--enable-modules=photonic;applications;internet-apps;flow-monitor
+--filter-module-examples-and-tests=photonic
