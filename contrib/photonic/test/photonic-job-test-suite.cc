@@ -98,6 +98,7 @@ RefusesBadJobs(Case& test)
                                       {"0,0\n2,1\n", "no host to rank 1"},
                                       {"0,-1\n", "line 2"},
                                       {"0,1,2\n", "line 2"},
+                                      {"0,0 1\n", "line 2"},
                                       {"99999999999,1\n", "line 2"},
                                       {"", "no host to rank 0"}})
     {

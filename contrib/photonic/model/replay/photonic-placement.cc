@@ -15,6 +15,18 @@
 namespace ns3::photonic
 {
 
+namespace
+{
+
+std::string
+Trim(std::string text)
+{
+    text.erase(text.find_last_not_of(" \r") + 1);
+    return text.erase(0, text.find_first_not_of(' '));
+}
+
+} // namespace
+
 NS_OBJECT_ENSURE_REGISTERED(Placement);
 
 TypeId
@@ -225,7 +237,11 @@ ReadPlacement(const std::string& path, std::optional<uint32_t> ranks)
     {
         const auto place = [&] { return path + ": line " + std::to_string(number); };
         line.erase(0, line.starts_with("\xEF\xBB\xBF") ? 3 : 0);
-        std::erase_if(line, [](char c) { return c == '\r' || c == ' '; });
+        line = Trim(line);
+        if (const auto comma = line.find(','); comma != std::string::npos)
+        {
+            line = Trim(line.substr(0, comma)) + ',' + Trim(line.substr(comma + 1));
+        }
         if (line.empty() || (line == "rank,host" && !std::exchange(hasHeader, true)))
         {
             continue;
