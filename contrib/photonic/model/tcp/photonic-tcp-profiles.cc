@@ -185,8 +185,8 @@ TcpTransport::GetTypeId()
                           MakeAutoChecker(buffer))
             .AddAttribute(
                 "DupAckThreshold",
-                "The duplicate acknowledgements that mean a loss. auto is 3. Use about 100 where "
-                "frames are reordered: with per-packet routing, and on AWGR networks.",
+                "The duplicate acknowledgements that mean a loss. auto is 3, or 100 where the "
+                "network says that it reorders frames, as with per-packet routing.",
                 automatic,
                 MakeAutoAccessor<UintegerValue>(&TcpTransport::m_dupAckThreshold, threshold),
                 MakeAutoChecker(threshold))
@@ -294,7 +294,7 @@ TcpTransport::Resolve(const Topology::Shape& shape, uint32_t mtu) const
         m_sendBuffer.value_or(std::min(settings.receiveBuffer * (isStock ? 1 : 2), MAX_BUFFER));
     RequireSegments("receive_buffer", settings.receiveBuffer, settings.mss);
     RequireSegments("send_buffer", settings.sendBuffer, settings.mss);
-    settings.dupAckThreshold = m_dupAckThreshold.value_or(3);
+    settings.dupAckThreshold = m_dupAckThreshold.value_or(shape.reorders ? 100 : 3);
     return settings;
 }
 
