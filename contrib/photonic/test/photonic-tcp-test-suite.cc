@@ -209,7 +209,7 @@ SurvivesALostHandshake(Case& test)
 void
 ReportsAnAbort(Case& test)
 {
-    for (const auto start : {Time(0), MicroSeconds(300)})
+    for (const auto& start : {Time(0), MicroSeconds(300)})
     {
         Bench bench(Attributes{{"Retries", "6"}});
         bench.SetOutage(start, Seconds(1));
@@ -413,7 +413,7 @@ std::vector<int64_t>
 RecordFrames(Wires& wires)
 {
     std::vector<int64_t> frames;
-    std::mt19937 random(7);
+    std::mt19937 random(7); // NOLINT(bugprone-random-generator-seed): the same losses each time
     wires.SetMeddler([&](EthernetFrame& frame) {
         const Segment segment(frame);
         frames.insert(frames.end(),

@@ -29,7 +29,7 @@ Prefetch(const T* object, size_t bytes = sizeof(T))
     constexpr size_t LINE = 64;
     for (size_t offset = 0; object && offset < bytes + LINE - 16; offset += LINE)
     {
-        __builtin_prefetch(static_cast<const char*>(static_cast<const void*>(object)) + offset);
+        __builtin_prefetch(reinterpret_cast<const char*>(object) + offset);
     }
 }
 
