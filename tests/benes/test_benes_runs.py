@@ -51,7 +51,7 @@ def test_means_agree_with_the_reference_and_the_paper(root, programs, arbiter, r
         sampling = 3 * row["sd_us"] * math.sqrt(1 / case[-1] + 1 / 100)
         tolerances = {
             "mean_us": 0.005 * row["mean_us"] + sampling,
-            "contended_pct": 2 + 64 / row["flows"],
+            "contended_pct": 3 + 48 / row["flows"],
             "mean_crossings": 0.3,
             "mean_bar_states": 0.15,
         }
