@@ -44,9 +44,7 @@ def _seekable(job: Job, rank: int, path: Path) -> Path:
     """Return the rank's file, or a copy that is neither compressed nor in UTF-16."""
     copy = job.scratch / f"rank-{rank}.copy"
     if job.source.format == "dumpi-text":
-        start = streams.head(path)
-        plain = streams.encoding(start) == "utf-8-sig" and (b"\n" in start or not start)
-        if plain and not streams.is_compressed(path):
+        if streams.is_plain_text(path) and not streams.is_compressed(path):
             return path
         with copy.open("wb") as file:
             file.writelines(streams.text_chunks(path))

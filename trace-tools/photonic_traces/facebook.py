@@ -62,7 +62,7 @@ def _parse(job: Job, samples: Path) -> list[tuple[str, ...]]:
         if not str(error).startswith("samples: "):
             raise
         native.run(command, chain.from_iterable(_tidied(*file) for file in _each_file(job)))
-    with endpoints.open(encoding="utf-8", newline="\n") as lines:
+    with endpoints.open(encoding="utf-8", errors="replace", newline="\n") as lines:
         return [tuple(reversed(line[:-1].split("\t"))) for line in lines]
 
 
@@ -79,18 +79,17 @@ def _numbered(keys: list[tuple[str, ...]]) -> Array:
 
 
 def _spread(seconds: Array) -> Array:
-    """Return picoseconds that space each second's samples evenly, in the order of the file."""
-    order = np.argsort(seconds, kind="stable")
-    _, firsts, counts = np.unique(seconds[order], return_index=True, return_counts=True)
-    turns = np.arange(len(order)) - np.repeat(firsts, counts)
-    offsets = np.empty(len(order), np.uint64)
-    offsets[order] = turns * np.repeat(_SECOND // counts, counts)
-    return seconds.astype(np.uint64) * np.uint64(_SECOND) + offsets
+    """Return picoseconds that space each second's samples evenly, given the seconds in order."""
+    counts = np.bincount(seconds)
+    turns = np.arange(len(seconds)) - (np.cumsum(counts) - counts)[seconds]
+    starts: Array = seconds.astype(np.int64) * _SECOND + turns * (_SECOND // counts[seconds])
+    return starts
 
 
 def _windowed(records: Array, job: Job) -> Array:
     times = flows.window(job.options)
-    kept: Array = records[(records["start"] >= times.start) & (records["start"] < times.stop)]
+    first, end = np.searchsorted(records["start"], np.array([times.start, times.stop], np.uint64))
+    kept = records[first:end]
     kept["start"] -= np.uint64(times.start)
     return kept
 
@@ -126,7 +125,7 @@ def _select(job: Job, samples: Path, endpoints: list[tuple[str, ...]]) -> tuple[
         timely = (chunk["second"] >= times.start // _SECOND) & (
             chunk["second"] <= (times.stop - 1) // _SECOND
         )
-        kept.append(chunk[usable & timely & wanted[job.options.keep]])
+        kept.append(chunk.compress(usable & timely & wanted[job.options.keep]))
         flows.check_count(sum(map(len, kept)), job.path)
 
     traffic = Traffic(np.empty(0, FLOW), facts={"records": total})
@@ -145,6 +144,7 @@ def read_fbflow(job: Job) -> Traffic:
     path = job.scratch / "samples"
     endpoints = _parse(job, path)
     samples, traffic = _select(job, path, endpoints)
+    samples = samples.take(flows.stable_order(samples["second"]))
     level = _LEVELS[job.options.granularity]
     numbers = _numbered([key[:level] for key in endpoints])
     records = np.zeros(len(samples), FLOW)

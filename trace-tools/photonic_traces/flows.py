@@ -66,10 +66,20 @@ def collect(rows: Iterable[tuple[int, int, int, int, int]], path: Path, times: r
 
 def renumber(flows: Array) -> Array:
     """Number the endpoints from 0 without gaps, and return their old numbers."""
-    old: Array = np.union1d(flows["src"], flows["dst"])
+    used = np.zeros(1 + int(max(flows["src"].max(initial=0), flows["dst"].max(initial=0))), bool)
+    used[flows["src"]] = used[flows["dst"]] = True
+    numbers = np.cumsum(used) - 1
     for end in ("src", "dst"):
-        flows[end] = np.searchsorted(old, flows[end])
-    return old
+        flows[end] = numbers[flows[end]]
+    return np.flatnonzero(used)
+
+
+def stable_order(keys: Array) -> Array:
+    """Return what a stable argsort of 32-bit keys does, several times as fast."""
+    packed = keys.astype(np.uint64) << 32 | np.arange(len(keys), dtype=np.uint64)
+    packed.sort()
+    order: Array = packed.astype(np.uint32)
+    return order
 
 
 def duration_s(flows: Array) -> float:
@@ -89,9 +99,10 @@ def load_warning(flows: Array) -> list[str]:
 
 
 def _in_order(flows: Array) -> Iterator[bytes]:
-    order = np.lexsort((flows["start"], flows["src"]))
+    timely = (flows["start"][1:] >= flows["start"][:-1]).all()
+    order = stable_order(flows["src"]) if timely else np.lexsort((flows["start"], flows["src"]))
     for start in range(0, len(flows), _CHUNK):
-        yield flows[order[start : start + _CHUNK]].tobytes()
+        yield flows.take(order[start : start + _CHUNK]).tobytes()
 
 
 def write(traffic: Traffic, job: Job) -> None:

@@ -85,13 +85,19 @@ def _open_text(path: Path) -> Iterator[tuple[IO[str], Callable[[], float]]]:
         yield text, share
 
 
+def is_plain_text(path: Path) -> bool:
+    """Whether the content is in bytes, not UTF-16, with lines that end in a line feed."""
+    start = head(path)
+    return encoding(start) == "utf-8-sig" and (b"\n" in start or not start)
+
+
 def text_chunks(path: Path, progress: Progress | None = None) -> Iterator[bytes]:
-    """Yield the text in UTF-8 with Unix line ends, for the native converter."""
-    with _open_text(path) as (text, share):
-        while chunk := text.read(2**20):
+    """Yield the text in a form that the native converter reads."""
+    with open_bytes(path) if is_plain_text(path) else _open_text(path) as (stream, share):
+        while chunk := stream.read(2**18):
             if progress:
                 progress(share())
-            yield chunk.encode(errors="replace")
+            yield chunk if isinstance(chunk, bytes) else chunk.encode(errors="replace")
 
 
 def lines(path: Path, progress: Progress | None = None) -> Iterator[tuple[int, str]]:
