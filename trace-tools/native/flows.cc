@@ -4,7 +4,6 @@
 #include "io.h"
 
 #include <array>
-#include <unordered_map>
 #include <utility>
 
 namespace ns3::photonic
@@ -41,6 +40,63 @@ enum SampleField : uint8_t
     INTER_CLUSTER = 13,
     INTER_DATACENTER = 14,
     FIELDS = 15
+};
+
+/// Numbers texts in order of appearance. A flat table misses the cache less than a map of strings.
+class Numbering
+{
+  public:
+    /// @return the number of a text that ends with its only line feed
+    uint32_t Get(std::string_view line)
+    {
+        Slot& slot = Find(line);
+        if (slot.offset != 0)
+        {
+            return slot.number;
+        }
+        slot = {m_lines.size(), m_count++};
+        m_lines += line;
+        if (2 * m_count > m_slots.size())
+        {
+            for (const Slot& old : std::exchange(m_slots, std::vector<Slot>(2 * m_slots.size())))
+            {
+                if (old.offset != 0)
+                {
+                    const std::string_view rest = std::string_view(m_lines).substr(old.offset);
+                    Find(rest.substr(0, rest.find('\n') + 1)) = old;
+                }
+            }
+        }
+        return m_count - 1;
+    }
+
+    std::string_view GetLines() const
+    {
+        return std::string_view(m_lines).substr(1);
+    }
+
+  private:
+    struct Slot
+    {
+        size_t offset{0}; ///< In m_lines; 0 if the slot is free.
+        uint32_t number{0};
+    };
+
+    Slot& Find(std::string_view line)
+    {
+        for (size_t index = std::hash<std::string_view>()(line);; ++index)
+        {
+            Slot& slot = m_slots[index & (m_slots.size() - 1)];
+            if (slot.offset == 0 || std::string_view(m_lines).substr(slot.offset).starts_with(line))
+            {
+                return slot;
+            }
+        }
+    }
+
+    std::vector<Slot> m_slots{4};
+    std::string m_lines{"\n"};
+    uint32_t m_count{0};
 };
 
 template <typename T>
@@ -103,18 +159,17 @@ void
 ParseSamples(std::istream& text, std::ostream& samples, std::ostream& endpoints)
 {
     LineReader lines(text, "samples");
-    std::unordered_map<std::string, uint32_t> numbers;
+    Numbering numbers;
     std::string key;
     std::array<std::string_view, FIELDS> fields;
     const auto endpoint = [&](size_t side) {
-        key.assign(fields[ADDRESS + side]).append(1, '\t').append(fields[RACK + side]);
-        key.append(1, '\t').append(fields[POD + side]);
-        const auto [entry, isNew] = numbers.try_emplace(key, numbers.size());
-        if (isNew)
+        key.clear();
+        for (size_t field : {ADDRESS, RACK, POD})
         {
-            endpoints << key << '\n';
+            key += Trim(fields[field + side]);
+            key += field == POD ? '\n' : '\t';
         }
-        return entry->second;
+        return numbers.Get(key);
     };
 
     for (std::string_view line; lines.Next(line);)
@@ -125,7 +180,8 @@ ParseSamples(std::istream& text, std::ostream& samples, std::ostream& endpoints)
         }
         for (std::string_view& field : fields)
         {
-            field = Trim(TakeUntil(line, '\t'));
+            field = line.substr(0, line.find('\t'));
+            line.remove_prefix(std::min(line.size(), field.size() + 1));
         }
         const auto second = ParseInteger<uint32_t>(fields[TIME]);
         const auto bytes = ParseInteger<uint32_t>(fields[LENGTH]);
@@ -142,6 +198,7 @@ ParseSamples(std::istream& text, std::ostream& samples, std::ostream& endpoints)
                             fields[INTER_CLUSTER] != "0" || fields[INTER_DATACENTER] != "0"};
         samples.write(reinterpret_cast<const char*>(&sample), sizeof sample);
     }
+    endpoints << numbers.GetLines();
 }
 
 } // namespace ns3::photonic
