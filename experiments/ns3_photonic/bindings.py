@@ -1,5 +1,6 @@
 """The way into ns-3's Python bindings. Nothing of cppyy is loaded until they are asked for."""
 
+import contextlib
 import sys
 from collections.abc import Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
@@ -37,7 +38,9 @@ class _StockLoader(SourceFileLoader):
         from ns3_photonic import bindings_loader
 
         bindings_loader.prepare()
-        super().exec_module(module)
+        # It searches everything below the working directory, and fails on a second copy of ns-3.
+        with contextlib.chdir(wheel_folder()):
+            super().exec_module(module)
         load_ns()
 
 

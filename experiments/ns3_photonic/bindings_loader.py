@@ -62,14 +62,14 @@ def _share_names(ns: Any) -> None:
 
 def _match_stock_loader(ns: Any) -> None:
     ns.cppyy = cppyy
-    for name in ("eq", "ne", "lt", "le", "gt", "ge"):
+    for relation in (operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge):
 
-        def compare(left: Any, right: Any, holds: Any = getattr(operator, name)) -> Any:
+        def compare(left: Any, right: Any, holds: Any = relation) -> Any:
             if not isinstance(right, ns.Time):
                 return NotImplemented
             return holds(left.GetTimeStep(), right.GetTimeStep())
 
-        setattr(ns.Time, f"__{name}__", compare)
+        setattr(ns.Time, f"__{relation.__name__}__", compare)
     # A node made as ns.Node() is also held by ns-3's list of nodes, so Python must not free it.
     ns.Node.__del__ = lambda node: _nodes_kept.append(node)
 

@@ -127,8 +127,8 @@ def _records(table: pd.DataFrame) -> pd.DataFrame:
         describe(key).name: [cell_text(value, describe(key).unit) for value in table[key]]
         for key in table.columns
     }
-    turned = pd.DataFrame(texts).set_index(describe(table.columns[0]).name).T
-    return turned.rename_axis(index=turned.columns.name)
+    first = next(iter(texts))
+    return pd.DataFrame(texts).set_index(first).T.rename_axis(index=first)
 
 
 def run_sections(run: Run) -> list[Section]:

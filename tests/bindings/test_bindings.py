@@ -17,6 +17,9 @@ def test_the_quick_loader(tmp_path):
 
 
 def test_the_stock_import_gains_the_module_and_ours_stays_cheap(tmp_path):
+    other_environment = tmp_path / "python3" / "lib64"
+    other_environment.mkdir(parents=True)
+    (other_environment / "libns3.44-core.so").touch()
     code = """
 import sys, ns3_photonic
 assert "cppyy" not in sys.modules
