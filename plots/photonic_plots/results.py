@@ -83,6 +83,9 @@ def _read_csv(path: Path, required: Sequence[str]) -> pd.DataFrame:
     for name in required:
         if name not in table.columns:
             raise ResultsError(f"{path}: line 1: the column {name} is missing")
+    if table.iloc[:, 0].hasnans:
+        # A spreadsheet saves its empty rows as commas.
+        table = table.dropna(how="all", ignore_index=True)
     for name in table.columns:
         if isinstance(table[name].dtype, pd.StringDtype):
             # Writers put an apostrophe before text that a spreadsheet would run as a formula.

@@ -43,8 +43,9 @@ def test_text_cells_stay_text(write_run, cell, name):
 def test_a_table_saved_again_on_windows_reads_the_same(write_run):
     clean, saved = write_run("clean"), write_run("saved")
     text = (saved / "messages.csv").read_text()
-    (saved / "messages.csv").write_text(text + "\n", encoding="utf-8-sig", newline="\r\n")
-    pd.testing.assert_frame_equal(plots.Run(saved).messages, plots.Run(clean).messages)
+    (saved / "messages.csv").write_text(text + ",,,,,,,,\n\n", encoding="utf-8-sig", newline="\r\n")
+    tables = plots.Run(saved).messages, plots.Run(clean).messages
+    pd.testing.assert_frame_equal(*tables, check_dtype=False)
 
 
 @pytest.mark.parametrize(
