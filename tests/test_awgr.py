@@ -49,7 +49,7 @@ def test_plain_means_match_the_independent_model(network, tmp_path):
     assert len(rows) == len(means) == 5
     for row, ours in zip(rows, means.to_dict("records"), strict=True):
         assert ours["completion_time_s"] == pytest.approx(row["mean_us"] * 1e-6, rel=0.1)
-        assert ours["never_stored_share"] == pytest.approx(row["never_buffered_share"], abs=0.05)
+        assert ours["never_stored_share"] == pytest.approx(row["never_buffered_share"], abs=0.02)
         idle = ours["reserved_utilization"] / ours["data_utilization"]
         assert idle == pytest.approx(
             row["reserved_utilization"] / row["data_utilization"], rel=0.03
@@ -95,6 +95,13 @@ def test_tcp_delivers_and_reordering_is_reported(network, tmp_path):
     assert 0 < summary["reordered_share"] < 1
 
 
+def test_one_transfer_without_buffers_keeps_the_order(tmp_path):
+    changes = {"transport.kind": "tcp", "workload.messages_per_rank": 1}
+    changes |= {"network.switching": "packet", "network.transfers": 1}
+    summary = run_small("tree", changes, tmp_path).summary
+    assert summary["reordered_share"] == summary["retransmissions"] == 0
+
+
 def test_frames_that_no_buffer_can_hold_are_pointed_out(tmp_path):
     changes = {"transport.kind": "tcp", "workload.messages_per_rank": 1}
     changes |= {"network.mtu": 9000, "network.buffer": "8KiB"}
@@ -113,10 +120,10 @@ def test_a_recorded_application_completes(network, transport, data, tmp_path):
     ("network", "setting", "cause"),
     [
         ("torus", "buffer=1KiB", "smaller than a packet"),
-        ("torus", "channels=0", "1"),
+        ("torus", "channels=0", "below the least"),
         ("tree", "buffer_levels=4", "more than the tree's 3 levels"),
         ("torus", "dimensions=[4,0,4]", "dimension 2 is empty"),
-        ("torus", "dimensions=[]", ""),
+        ("torus", "dimensions=[]", "has 0 sizes"),
     ],
 )
 def test_bad_input_exits_2_with_the_cause(network, setting, cause, tmp_path):
@@ -138,5 +145,5 @@ def test_the_study_pairs_runs_by_seed():
 def test_every_printed_value_has_a_case_in_the_study():
     for printed in cases.PRINTED:
         assert printed.case in [
-            each["label"] for each in cases.points(printed.network, cases.SIZES)
+            each["label"] for each in cases.points(printed.network, cases.ALL_SIZES)
         ]

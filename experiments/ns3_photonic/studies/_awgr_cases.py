@@ -7,7 +7,8 @@ READINGS = ("plain", "fitted")
 CIRCUITS = "circuits"
 PACKETS = "packets"
 UNLIMITED = "unlimited"
-SIZES = ("32KiB", "128KiB", "1MiB", "4MiB", "16MiB", UNLIMITED)
+ALL_SIZES = ("32KiB", "128KiB", "1MiB", "4MiB", "16MiB", UNLIMITED)
+SIZES = ("32KiB", "1MiB", "4MiB", UNLIMITED)
 QUICK_SIZES = ("32KiB", "1MiB", UNLIMITED)
 
 LAYOUTS: dict[str, dict[str, dict[str, Any]]] = {

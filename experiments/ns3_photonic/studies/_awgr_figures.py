@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -38,7 +40,7 @@ class Part:
         """The cases with buffers, by layout and then by size."""
         return [cases.label(size, layout) for layout in self.layouts for size in self.sizes]
 
-    def mean(self, metric: str, labels: Sequence[str]) -> pd.DataFrame:
+    def mean(self, metric: str, labels: list[str]) -> pd.DataFrame:
         """The columns `metric` and `metric_ci95` for these cases, in their order."""
         return means(self.runs, ["label"], [metric]).set_index("label").reindex(labels)
 
@@ -50,7 +52,7 @@ def panels(parts: Sequence[Part], draw: Callable[[Axes, Part], None], y_label: s
     figure = Figure(figsize=(8, 5.8))
     margins = {"left": 0.08, "right": 0.99, "top": 0.87, "bottom": 0.12, "hspace": 0.55}
     grid = figure.subplots(len(cases.READINGS), len(cases.NETWORKS), gridspec_kw=margins)
-    entries = {}
+    entries: dict[str, Artist] = {}
     for ax, part in zip(grid.flat, parts, strict=True):
         draw(ax, part)
         ax.set_title(f"{part.network.capitalize()}, {part.reading} reading", y=1)
@@ -59,13 +61,13 @@ def panels(parts: Sequence[Part], draw: Callable[[Axes, Part], None], y_label: s
         entries.update(zip(labels, handles, strict=True))
     for ax in grid[:, 0]:
         ax.set_ylabel(y_label)
-    figure.legend(entries.values(), entries, loc="upper center", ncols=5)
+    figure.legend(list(entries.values()), list(entries), loc="upper center", ncols=5)
     return figure
 
 
 def _sorted_curve(ax: Axes, shares: "pd.Series[float]", name: str, color: int, dash: int) -> None:
     places = np.linspace(0, 100, _CURVE_POINTS)
-    style = line_style(dash) | {"color": PALETTE[color]}
+    style: dict[str, Any] = line_style(dash) | {"color": PALETTE[color]}
     if len(shares):
         ax.plot(places, 100 * np.percentile(shares, places), label=name, **style)
     ax.set(xlim=(0, 100), ylim=(0, 100), xticks=[0, 50, 100])
@@ -174,6 +176,11 @@ def speed_up(ax: Axes, part: Part) -> None:
         for row in cases.PRINTED
         if (row.network, row.metric) == (part.network, cases.GAIN) and row.case in labels
     }
-    marks = {"linestyle": "", "marker": "D", "color": "black", "markerfacecolor": "white"}
+    marks: dict[str, Any] = {
+        "linestyle": "",
+        "marker": "D",
+        "color": "black",
+        "markerfacecolor": "white",
+    }
     ax.plot(list(printed), list(printed.values()), label="printed, for 1,728 hosts", **marks)
     ax.axhline(0, color="black", linewidth=0.7)

@@ -2,7 +2,7 @@
 
 Figures 4 to 9 of Duro et al. 2021. Each of 1,728 hosts sends 100 messages to random others, 80% of
 4 KiB and 20% of 512 KiB. Speed-ups are over whole-message circuits with the same traffic, and
-intervals are 95% over the seeds. The paper takes 20 seeds, which --seeds 20 gives.
+intervals are 95% over the seeds. --seeds 20 gives the paper's count, and adds two buffer sizes.
 
 The paper leaves open how hosts send and how long a cycle is, so there are two readings. Plain: a
 cycle is 1 ns, a host has up to five transfers and reserves them one after another, and a refusal
@@ -27,7 +27,8 @@ if TYPE_CHECKING:
 
 _PARTS = list(itertools.product(cases.READINGS, cases.NETWORKS))
 _TIME = "completion_time_s"
-_QUICK_MESSAGES = 25
+_QUICK_MESSAGES = 15
+_PAPERS_SEEDS = 20
 _CALIBRATION = (
     "The two fitted cycles are calibrated: they were chosen so that packets alone gain about what "
     "the paper prints, so those two rows confirm nothing. No one cycle fits both networks, and the "
@@ -46,7 +47,9 @@ _UTILIZATION = (
 
 
 def _sizes(options: Options) -> tuple[str, ...]:
-    return cases.QUICK_SIZES if options.quick else cases.SIZES
+    if options.quick:
+        return cases.QUICK_SIZES
+    return cases.ALL_SIZES if (options.seeds or 0) >= _PAPERS_SEEDS else cases.SIZES
 
 
 def sweeps(options: Options) -> dict[str, SweepSpec]:
