@@ -52,7 +52,7 @@ def test_plain_means_match_the_independent_model(network, tmp_path):
         assert ours["never_stored_share"] == pytest.approx(row["never_buffered_share"], abs=0.02)
         idle = ours["reserved_utilization"] / ours["data_utilization"]
         assert idle == pytest.approx(
-            row["reserved_utilization"] / row["data_utilization"], rel=0.03
+            row["reserved_utilization"] / row["data_utilization"], rel=0.01
         )
 
 

@@ -204,9 +204,9 @@ Figure3(Case& test)
     const auto filler = network.Send(10, 15, 100'000, NanoSeconds(10));
     const auto id = network.Send(0, 15, 4096, NanoSeconds(100));
 
-    // The refusal leaves 11 at 106 ns, and frees a link as it reaches 7 and then 3.
+    // The refusal frees a link as it leaves 11 at 106 ns, and another as it leaves 7.
     std::vector<uint64_t> taken;
-    for (const int64_t time : {106, 107, 108})
+    for (const int64_t time : {105, 106, 107})
     {
         Simulator::Schedule(NanoSeconds(time), [&] {
             taken.push_back(

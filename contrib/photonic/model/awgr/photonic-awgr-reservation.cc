@@ -172,10 +172,11 @@ AwgrEngine::Retreat(uint32_t index, uint32_t held)
     Ticks time = m_now;
     while (held > 0)
     {
-        // A channel is free once the refusal is back at the end that transmits on it.
+        // As in Algorithm 1, a channel is freed before the cycle at the node behind it. Otherwise a
+        // source that retries at once would never let go of its first link.
         const auto& hop = path[--held];
+        m_channels.Release(hop.link, hop.channel, time + m_settings.linkDelay.GetTimeStep());
         time += m_step;
-        m_channels.Release(hop.link, hop.channel, time);
         if (held > 0 && path[held - 1].meetsBuffer)
         {
             const uint64_t word = MakeWord(RETREAT, index, held);
