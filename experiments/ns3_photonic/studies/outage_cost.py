@@ -97,9 +97,10 @@ def _stall_section(runs: pd.DataFrame, rto: str) -> plots.Section:
     runs = runs[runs[_RTO] == rto]
     cubic = runs[runs[_CONTROL] == "cubic"]
     table = plots.means_table(cubic, [_STALL, "timeouts", "frames_dropped"], by=[_LENGTH, _MODE])
+    timed_out = cubic.groupby([_LENGTH, _MODE], sort=False)["timeouts"].min() > 0
     table["back_off_closed_form_s"] = [
-        back_off_stall(_SECONDS[length], _SECONDS[rto]) if mode == "drop" else math.nan
-        for length, mode in cubic[[_LENGTH, _MODE]].drop_duplicates().itertuples(index=False)
+        back_off_stall(_SECONDS[length], _SECONDS[rto]) if mode == "drop" and always else math.nan
+        for (length, mode), always in zip(timed_out.index, timed_out, strict=True)
     ]
     return plots.Section(
         f"Stall with a minimum RTO of {rto}",

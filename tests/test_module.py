@@ -1,0 +1,36 @@
+"""The module as ns-3's own build sees it."""
+
+import re
+import runpy
+import shlex
+import subprocess
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+MODULE = Path(__file__).parent.parent / "contrib/photonic"
+EXAMPLES = [row[0] for row in runpy.run_path(MODULE / "test/examples-to-run.py")["cpp_examples"]]
+
+
+def test_the_source_list_is_complete():
+    listed = re.findall(r"\w+/[\w/-]+\.(?:cc|h)\b", (MODULE / "CMakeLists.txt").read_text())
+    present = [
+        str(path.relative_to(MODULE))
+        for pattern in ("model/*/*", "helper/*", "test/*.cc")
+        for path in MODULE.glob(pattern)
+    ]
+    assert sorted(listed) == sorted(present)
+
+
+def test_headers_can_share_one_folder():
+    names = Counter(path.name for path in MODULE.rglob("*.h"))
+    assert [name for name, count in names.items() if count > 1] == []
+    assert all(name.startswith("photonic-") for name in names)
+
+
+@pytest.mark.parametrize("example", EXAMPLES)
+def test_example_runs(example, programs):
+    name, *options = shlex.split(example)
+    printed = subprocess.check_output([programs / name, *options], text=True)
+    assert '"completed": true' in printed or "host 2: 0 frames lost" in printed
