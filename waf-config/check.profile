@@ -3,5 +3,5 @@
 --enable-werror
 --enable-tests
 --enable-examples
---enable-modules=photonic;applications;internet-apps;flow-monitor
+--enable-modules=photonic
 --filter-module-examples-and-tests=photonic

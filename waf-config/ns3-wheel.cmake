@@ -69,7 +69,7 @@ function(build_lib)
   target_include_directories(${LIB_LIBNAME} PUBLIC ${include})
   target_link_libraries(${LIB_LIBNAME} PUBLIC ${LIB_LIBRARIES_TO_LINK})
   target_compile_options(${LIB_LIBNAME} PRIVATE -fno-semantic-interposition -fno-plt)
-  target_link_options(${LIB_LIBNAME} PRIVATE -Wl,-Bsymbolic-functions -Wl,--no-undefined)
+  target_link_options(${LIB_LIBNAME} PRIVATE -Wl,-Bsymbolic-functions -Wl,--no-undefined -Wl,--as-needed)
   install(TARGETS ${LIB_LIBNAME} DESTINATION ${PHOTONIC_NATIVE}/lib)
   install(FILES ${LIB_HEADER_FILES} ${include}/ns3/${LIB_LIBNAME}-module.h
           DESTINATION ${PHOTONIC_NATIVE}/include/ns3

@@ -1,4 +1,4 @@
 --build-profile=optimized
 --disable-tests
 --disable-examples
---enable-modules=photonic;applications;internet-apps;flow-monitor
+--enable-modules=photonic

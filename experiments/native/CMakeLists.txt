@@ -1,3 +1,6 @@
+# Each library that is loaded adds to the start of every run.
+add_link_options(-Wl,--as-needed)
+
 add_executable(photonic-sim photonic-sim.cc)
 target_link_libraries(photonic-sim PRIVATE photonic)
 add_executable(photonic-steer photonic-steer.cc)

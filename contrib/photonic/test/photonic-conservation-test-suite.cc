@@ -191,7 +191,7 @@ LosslessMatchesTheClosedForm(Case& test)
         ledger.Offer(0, 15, 256 * 100);
         Simulator::Run();
         EXPECT_EQ(ledger.last, PicoSeconds(6 * hop - 90'000 + 99 * spacing));
-        EXPECT_NEAR(tree->GetPacketStats().GetLatencyQuantile(0.5),
+        EXPECT_NEAR(tree->GetPacketStats().GetLatencies().GetQuantile(0.5),
                     (6 * hop - 90'000) * 1e-12,
                     1e-15);
         Simulator::Destroy();

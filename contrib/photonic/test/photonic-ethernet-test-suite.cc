@@ -227,7 +227,7 @@ AHopCostsOneEvent(Case& test)
     EXPECT_EQ(Simulator::GetEventCount() - before, 600);
     EXPECT_EQ(arrivals.at(99), PicoSeconds(105 * FRAME_PS + 6 * DELAY_PS + 5 * 90'000));
     EXPECT_EQ(tree->GetPacketStats().GetMeanHops(), 5);
-    EXPECT_NEAR(tree->GetPacketStats().GetMeanLatency(),
+    EXPECT_NEAR(tree->GetPacketStats().GetLatencies().GetMean(),
                 6e-12 * (FRAME_PS + DELAY_PS) + 450e-9,
                 1e-15);
 }

@@ -360,11 +360,13 @@ BoundsItsRecords(Case& test)
     EXPECT_EQ(end, 100'000);
     EXPECT_EQ(computing, 30'000);
 
-    MessageTimes times;
+    TimeDistribution times;
     for (Ticks time = 1; time <= 10'000; ++time)
     {
-        times.Add(time * 1'000'000);
+        times.Add((time * 7919 % 10'000 + 1) * 1'000'000);
     }
+    EXPECT_NEAR(times.GetMean(), 5000.5e-6, 1e-12);
+    EXPECT_NEAR(times.GetDeviation(), std::sqrt((1e8 - 1) / 12) * 1e-6, 1e-12);
     for (const double share : {0.001, 0.5, 0.99, 1.0})
     {
         EXPECT_NEAR(times.GetQuantile(share) / (share * 0.01), 1, 0.004);

@@ -6,8 +6,8 @@
 #include "ns3/photonic-units.h"
 
 #include <algorithm>
-#include <boost/align/aligned_allocator.hpp>
 #include <limits>
+#include <span>
 #include <vector>
 
 namespace ns3::photonic
@@ -27,9 +27,14 @@ class AwgrChannelTable
     AwgrChannelTable(size_t links, uint32_t channels)
         : m_channels(channels),
           m_stride((FIRST_CHANNEL + channels + LINE - 1) / LINE * LINE),
-          m_cells(links * m_stride)
+          m_memory(links * m_stride + LINE)
     {
+        const size_t offset = reinterpret_cast<uintptr_t>(m_memory.data()) / sizeof(Ticks) % LINE;
+        m_cells = std::span(m_memory).subspan(LINE - offset, links * m_stride);
     }
+
+    AwgrChannelTable(const AwgrChannelTable&) = delete;
+    AwgrChannelTable& operator=(const AwgrChannelTable&) = delete;
 
     /// Bring a link's channels into the cache.
     void Prefetch(uint32_t link) const
@@ -117,10 +122,11 @@ class AwgrChannelTable
         FIRST_CHANNEL, ///< From here, when each channel is free.
     };
 
-    uint32_t m_channels; ///< On a link.
-    size_t m_stride;     ///< The cells of a row.
+    uint32_t m_channels;         ///< On a link.
+    size_t m_stride;             ///< The cells of a row.
+    std::vector<Ticks> m_memory; ///< The cells, and room to start them on a cache line.
     /// By link, then by column.
-    std::vector<Ticks, boost::alignment::aligned_allocator<Ticks, LINE * sizeof(Ticks)>> m_cells;
+    std::span<Ticks> m_cells;
 };
 
 } // namespace ns3::photonic

@@ -17,21 +17,6 @@ PHOTONIC_REGISTER(AwgrExponentialRetry,
                   "Wait a random time up to a limit that doubles with each failure, from "
                   "retry_delay to 64 times that.");
 
-namespace
-{
-
-template <typename Rule>
-TypeId
-DeclareRule(const std::string& name)
-{
-    return TypeId("ns3::photonic::" + name)
-        .SetParent<AwgrRetry>()
-        .SetGroupName("Photonic")
-        .AddConstructor<Rule>();
-}
-
-} // namespace
-
 TypeId
 AwgrRetry::GetTypeId()
 {
@@ -43,7 +28,7 @@ AwgrRetry::GetTypeId()
 TypeId
 AwgrRandomRetry::GetTypeId()
 {
-    static TypeId tid = DeclareRule<AwgrRandomRetry>("AwgrRandomRetry");
+    static TypeId tid = MakeComponentTypeId<AwgrRandomRetry, AwgrRetry>("AwgrRandomRetry");
     return tid;
 }
 
@@ -56,7 +41,7 @@ AwgrRandomRetry::GetWait(uint32_t, Ticks scale, FastRandom& random) const
 TypeId
 AwgrFixedRetry::GetTypeId()
 {
-    static TypeId tid = DeclareRule<AwgrFixedRetry>("AwgrFixedRetry");
+    static TypeId tid = MakeComponentTypeId<AwgrFixedRetry, AwgrRetry>("AwgrFixedRetry");
     return tid;
 }
 
@@ -69,7 +54,8 @@ AwgrFixedRetry::GetWait(uint32_t, Ticks scale, FastRandom&) const
 TypeId
 AwgrExponentialRetry::GetTypeId()
 {
-    static TypeId tid = DeclareRule<AwgrExponentialRetry>("AwgrExponentialRetry");
+    static TypeId tid =
+        MakeComponentTypeId<AwgrExponentialRetry, AwgrRetry>("AwgrExponentialRetry");
     return tid;
 }
 

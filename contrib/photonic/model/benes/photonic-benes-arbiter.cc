@@ -32,10 +32,8 @@ class BenesRandomArbiter : public BenesArbiter
     /// @return the object TypeId
     static TypeId GetTypeId()
     {
-        static TypeId tid = TypeId("ns3::photonic::BenesRandomArbiter")
-                                .SetParent<BenesArbiter>()
-                                .SetGroupName("Photonic")
-                                .AddConstructor<BenesRandomArbiter>();
+        static TypeId tid =
+            MakeComponentTypeId<BenesRandomArbiter, BenesArbiter>("BenesRandomArbiter");
         return tid;
     }
 
@@ -60,10 +58,8 @@ class BenesRoundRobinArbiter : public BenesArbiter
     /// @return the object TypeId
     static TypeId GetTypeId()
     {
-        static TypeId tid = TypeId("ns3::photonic::BenesRoundRobinArbiter")
-                                .SetParent<BenesArbiter>()
-                                .SetGroupName("Photonic")
-                                .AddConstructor<BenesRoundRobinArbiter>();
+        static TypeId tid =
+            MakeComponentTypeId<BenesRoundRobinArbiter, BenesArbiter>("BenesRoundRobinArbiter");
         return tid;
     }
 
@@ -95,10 +91,8 @@ class BenesOldestArbiter : public BenesArbiter
     /// @return the object TypeId
     static TypeId GetTypeId()
     {
-        static TypeId tid = TypeId("ns3::photonic::BenesOldestArbiter")
-                                .SetParent<BenesArbiter>()
-                                .SetGroupName("Photonic")
-                                .AddConstructor<BenesOldestArbiter>();
+        static TypeId tid =
+            MakeComponentTypeId<BenesOldestArbiter, BenesArbiter>("BenesOldestArbiter");
         return tid;
     }
 

@@ -26,10 +26,8 @@ class BenesMatchingArbiter : public BenesArbiter
     /// @return the object TypeId
     static TypeId GetTypeId()
     {
-        static TypeId tid = TypeId("ns3::photonic::BenesMatchingArbiter")
-                                .SetParent<BenesArbiter>()
-                                .SetGroupName("Photonic")
-                                .AddConstructor<BenesMatchingArbiter>();
+        static TypeId tid =
+            MakeComponentTypeId<BenesMatchingArbiter, BenesArbiter>("BenesMatchingArbiter");
         return tid;
     }
 

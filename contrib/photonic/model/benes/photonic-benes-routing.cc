@@ -76,16 +76,6 @@ namespace
 /// More than any path's crossings or bar states, so that one count only breaks the other's ties.
 constexpr double FIRST_CRITERION = 1 << 16;
 
-template <typename Routing, typename Parent>
-TypeId
-MakeRoutingType(const std::string& name)
-{
-    return TypeId("ns3::photonic::" + name)
-        .SetParent<Parent>()
-        .SetGroupName("Photonic")
-        .template AddConstructor<Routing>();
-}
-
 } // namespace
 
 /// The free path with the fewest waveguide crossings.
@@ -96,7 +86,7 @@ class BenesFewestCrossings : public BenesRanking
     static TypeId GetTypeId()
     {
         static TypeId tid =
-            MakeRoutingType<BenesFewestCrossings, BenesRanking>("BenesFewestCrossings");
+            MakeComponentTypeId<BenesFewestCrossings, BenesRanking>("BenesFewestCrossings");
         return tid;
     }
 
@@ -118,7 +108,7 @@ class BenesFewestBars : public BenesRanking
     /// @return the object TypeId
     static TypeId GetTypeId()
     {
-        static TypeId tid = MakeRoutingType<BenesFewestBars, BenesRanking>("BenesFewestBars");
+        static TypeId tid = MakeComponentTypeId<BenesFewestBars, BenesRanking>("BenesFewestBars");
         return tid;
     }
 
@@ -139,7 +129,7 @@ class BenesCrossingsThenBars : public BenesRanking
     static TypeId GetTypeId()
     {
         static TypeId tid =
-            MakeRoutingType<BenesCrossingsThenBars, BenesRanking>("BenesCrossingsThenBars");
+            MakeComponentTypeId<BenesCrossingsThenBars, BenesRanking>("BenesCrossingsThenBars");
         return tid;
     }
 
@@ -162,7 +152,7 @@ class BenesBarsThenCrossings : public BenesRanking
     static TypeId GetTypeId()
     {
         static TypeId tid =
-            MakeRoutingType<BenesBarsThenCrossings, BenesRanking>("BenesBarsThenCrossings");
+            MakeComponentTypeId<BenesBarsThenCrossings, BenesRanking>("BenesBarsThenCrossings");
         return tid;
     }
 
@@ -184,7 +174,7 @@ class BenesRandomPath : public BenesRanking
     /// @return the object TypeId
     static TypeId GetTypeId()
     {
-        static TypeId tid = MakeRoutingType<BenesRandomPath, BenesRanking>("BenesRandomPath");
+        static TypeId tid = MakeComponentTypeId<BenesRandomPath, BenesRanking>("BenesRandomPath");
         return tid;
     }
 
@@ -204,7 +194,7 @@ class BenesLooping : public BenesRouting
     /// @return the object TypeId
     static TypeId GetTypeId()
     {
-        static TypeId tid = MakeRoutingType<BenesLooping, BenesRouting>("BenesLooping");
+        static TypeId tid = MakeComponentTypeId<BenesLooping, BenesRouting>("BenesLooping");
         return tid;
     }
 

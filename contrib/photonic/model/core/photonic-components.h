@@ -41,6 +41,17 @@ struct Component
         parts; ///< Classes that it creates, whose attributes are keys beside its own.
 };
 
+/// @return the TypeId of a class of this module, to which attributes may be added
+template <typename Derived, typename Parent>
+TypeId
+MakeComponentTypeId(const std::string& className)
+{
+    return TypeId("ns3::photonic::" + className)
+        .SetParent<Parent>()
+        .SetGroupName("Photonic")
+        .template AddConstructor<Derived>();
+}
+
 /// Add a component. @return true, so that the call can initialise a static variable
 bool RegisterComponent(Component component);
 

@@ -61,6 +61,14 @@ Mix(uint64_t x)
 class FastRandom
 {
   public:
+    FastRandom() = default;
+
+    /// @param seed where it starts
+    explicit FastRandom(uint64_t seed)
+        : m_state(seed)
+    {
+    }
+
     /// Seed it from one of ns-3's streams, so that it follows the seed and run number.
     void SetStream(int64_t stream);
 

@@ -38,22 +38,12 @@ Scale(uint32_t random, uint64_t count)
     return random * count >> 32;
 }
 
-template <typename Rule>
-TypeId
-MakeRuleType(const std::string& name)
-{
-    return TypeId("ns3::photonic::" + name)
-        .SetParent<RoutingRule>()
-        .SetGroupName("Photonic")
-        .AddConstructor<Rule>();
-}
-
 class ShortestRouting : public RoutingRule
 {
   public:
     static TypeId GetTypeId()
     {
-        static TypeId tid = MakeRuleType<ShortestRouting>("ShortestRouting");
+        static TypeId tid = MakeComponentTypeId<ShortestRouting, RoutingRule>("ShortestRouting");
         return tid;
     }
 
@@ -78,7 +68,7 @@ class KShortestRouting : public RoutingRule
   public:
     static TypeId GetTypeId()
     {
-        static TypeId tid = MakeRuleType<KShortestRouting>("KShortestRouting");
+        static TypeId tid = MakeComponentTypeId<KShortestRouting, RoutingRule>("KShortestRouting");
         return tid;
     }
 
@@ -98,7 +88,7 @@ class BalancedRouting : public RoutingRule
   public:
     static TypeId GetTypeId()
     {
-        static TypeId tid = MakeRuleType<BalancedRouting>("BalancedRouting");
+        static TypeId tid = MakeComponentTypeId<BalancedRouting, RoutingRule>("BalancedRouting");
         return tid;
     }
 

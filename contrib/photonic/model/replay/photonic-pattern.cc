@@ -7,8 +7,6 @@
 #include "ns3/photonic-attributes.h"
 #include "ns3/photonic-input-error.h"
 
-#include <bit>
-
 namespace ns3::photonic
 {
 
@@ -100,7 +98,7 @@ class PatternProgram : public Program
     {
         m_script.rank = rank;
         m_script.ranks = pattern.m_ranks;
-        m_script.random = std::bit_cast<FastRandom>(Mix(pattern.m_seed + rank));
+        m_script.random = FastRandom(Mix(pattern.m_seed + rank));
     }
 
     bool Next(Operation& operation) override

@@ -8,6 +8,7 @@
 #include "ns3/data-rate.h"
 #include "ns3/nstime.h"
 #include "ns3/object.h"
+#include "ns3/photonic-components.h"
 #include "ns3/photonic-units.h"
 
 namespace ns3::photonic
@@ -126,17 +127,6 @@ class SizedPattern : public Pattern
   protected:
     uint64_t m_messageSize; ///< In bytes.
 };
-
-/// @return the TypeId of a class of this module, to which attributes may be added
-template <typename Derived, typename Parent>
-TypeId
-MakeComponentTypeId(const std::string& className)
-{
-    return TypeId("ns3::photonic::" + className)
-        .SetParent<Parent>()
-        .SetGroupName("Photonic")
-        .template AddConstructor<Derived>();
-}
 
 /// @return the TypeId of a pattern, to which attributes may be added
 template <typename Derived, typename Parent = SizedPattern>

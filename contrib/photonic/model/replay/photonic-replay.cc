@@ -267,7 +267,7 @@ Replay::Tally::Report(Json& summary) const
     summary["messages_delivered"] = delivered;
     summary["bytes_offered"] = bytesOffered;
     summary["bytes_delivered"] = bytesDelivered;
-    times.Report(summary);
+    times.Report(summary, "message_time");
 }
 
 void

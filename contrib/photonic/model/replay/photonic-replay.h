@@ -4,10 +4,10 @@
 #define PHOTONIC_REPLAY_H
 
 #include "photonic-job-survey.h"
-#include "photonic-message-times.h"
 #include "photonic-replay-application.h"
 
 #include "ns3/photonic-binned-series.h"
+#include "ns3/photonic-time-distribution.h"
 
 #include <chrono>
 
@@ -55,7 +55,7 @@ class Replay : private MessageObserver
         uint64_t delivered{0};      ///< Arrived.
         uint64_t bytesOffered{0};   ///< Sent.
         uint64_t bytesDelivered{0}; ///< Arrived.
-        MessageTimes times;         ///< From sending to arrival.
+        TimeDistribution times;     ///< From sending to arrival.
 
         /// Write the counts. @param summary where
         void Report(Json& summary) const;

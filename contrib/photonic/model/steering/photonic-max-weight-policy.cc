@@ -22,10 +22,7 @@ TypeId
 MaxWeightPolicy::GetTypeId()
 {
     static TypeId tid =
-        TypeId("ns3::photonic::MaxWeightPolicy")
-            .SetParent<SteeringPolicy>()
-            .SetGroupName("Photonic")
-            .AddConstructor<MaxWeightPolicy>()
+        MakeComponentTypeId<MaxWeightPolicy, SteeringPolicy>("MaxWeightPolicy")
             .AddAttribute("Threshold",
                           "Under traffic, keep the circuits unless the new ones raise the sum of "
                           "demand times H(links) by more than this share; 0.1 is 10%.",
@@ -127,10 +124,7 @@ MaxWeightPolicy::Score(const SteeringProblem& problem, const Circuits& circuits)
 TypeId
 PerTorPolicy::GetTypeId()
 {
-    static TypeId tid = TypeId("ns3::photonic::PerTorPolicy")
-                            .SetParent<MaxWeightPolicy>()
-                            .SetGroupName("Photonic")
-                            .AddConstructor<PerTorPolicy>();
+    static TypeId tid = MakeComponentTypeId<PerTorPolicy, MaxWeightPolicy>("PerTorPolicy");
     return tid;
 }
 

@@ -40,10 +40,7 @@ TypeId
 FixedPolicy::GetTypeId()
 {
     static TypeId tid =
-        TypeId("ns3::photonic::FixedPolicy")
-            .SetParent<SteeringPolicy>()
-            .SetGroupName("Photonic")
-            .AddConstructor<FixedPolicy>()
+        MakeComponentTypeId<FixedPolicy, SteeringPolicy>("FixedPolicy")
             .AddAttribute("Circuits",
                           "For each OCS, the pod or group that each of its ports reaches. If "
                           "empty, successive uplinks reach successive pods.",
@@ -78,10 +75,7 @@ FixedPolicy::UsesDemand() const
 TypeId
 RotorPolicy::GetTypeId()
 {
-    static TypeId tid = TypeId("ns3::photonic::RotorPolicy")
-                            .SetParent<SteeringPolicy>()
-                            .SetGroupName("Photonic")
-                            .AddConstructor<RotorPolicy>();
+    static TypeId tid = MakeComponentTypeId<RotorPolicy, SteeringPolicy>("RotorPolicy");
     return tid;
 }
 

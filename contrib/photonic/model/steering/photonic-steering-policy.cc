@@ -35,10 +35,7 @@ SteeringPolicy::UsesDemand() const
 TypeId
 NoPolicy::GetTypeId()
 {
-    static TypeId tid = TypeId("ns3::photonic::NoPolicy")
-                            .SetParent<SteeringPolicy>()
-                            .SetGroupName("Photonic")
-                            .AddConstructor<NoPolicy>();
+    static TypeId tid = MakeComponentTypeId<NoPolicy, SteeringPolicy>("NoPolicy");
     return tid;
 }
 

@@ -59,17 +59,13 @@ TcpConnection::~TcpConnection()
 void
 TcpConnection::Carry(const Transfer& transfer)
 {
-    if (m_messages.empty())
+    if (m_messages.IsEmpty())
     {
         m_waitingSince = Now().GetTimeStep();
     }
-    if (m_messages.full())
-    {
-        m_messages.set_capacity(2 * m_messages.capacity() + 1);
-    }
     const uint64_t start = m_offered + m_owner.settings.envelopeSize;
     m_offered = start + transfer.bytes;
-    m_messages.push_back({transfer.id, start, m_offered});
+    m_messages.Push({transfer.id, start, m_offered});
     if (m_hasFailed)
     {
         Fail();
@@ -106,7 +102,7 @@ TcpConnection::Write()
             break;
         }
         m_written += size;
-        while (m_messagesWritten < m_messages.size() &&
+        while (m_messagesWritten < m_messages.GetSize() &&
                m_messages[m_messagesWritten].end <= m_written)
         {
             m_owner.listener->NotifySent(m_messages[m_messagesWritten++].id);
@@ -126,9 +122,9 @@ TcpConnection::Read()
         const Ticks since = std::exchange(m_waitingSince, Now().GetTimeStep());
         m_owner.stalls->NotifyProgress(m_source, m_destination, TimeStep(since));
     }
-    while (!m_messages.empty())
+    while (!m_messages.IsEmpty())
     {
-        const auto message = m_messages.front();
+        const auto message = m_messages[0];
         const uint64_t from = std::max(before, message.start);
         const uint64_t to = std::min(m_read, message.end);
         if (from < to)
@@ -139,7 +135,7 @@ TcpConnection::Read()
         {
             break;
         }
-        m_messages.pop_front();
+        m_messages.Pop();
         --m_messagesWritten;
         m_owner.listener->NotifyDelivered(message.id);
     }
@@ -149,7 +145,7 @@ void
 TcpConnection::Fail()
 {
     m_hasFailed = true;
-    if (!m_messages.empty())
+    if (!m_messages.IsEmpty())
     {
         m_owner.listener->NotifyFailure("the TCP connection from host " + std::to_string(m_source) +
                                         " to host " + std::to_string(m_destination) +

@@ -6,8 +6,7 @@
 #include "photonic-tcp-socket.h"
 
 #include "ns3/photonic-carrier.h"
-
-#include <boost/circular_buffer.hpp>
+#include "ns3/photonic-ring.h"
 
 namespace ns3::photonic
 {
@@ -57,19 +56,19 @@ class TcpConnection
     /// Note that a socket has given up, and tell of it if a transfer is lost thereby.
     void Fail();
 
-    const Owner& m_owner;                       ///< Settings and the listener.
-    uint32_t m_source;                          ///< The sending host.
-    uint32_t m_destination;                     ///< The receiving host.
-    Ptr<ProfiledTcpSocket> m_sender;            ///< The source's end.
-    Ptr<ProfiledTcpSocket> m_receiver;          ///< The destination's end.
-    boost::circular_buffer<Message> m_messages; ///< Oldest first.
-    size_t m_messagesWritten{0};                ///< How many of them the sender's socket has.
-    uint64_t m_offered{0};                      ///< The length of the stream so far.
-    uint64_t m_written{0};                      ///< How much of it the sender's socket has had.
-    uint64_t m_read{0};                         ///< How much of it has arrived.
-    Ticks m_waitingSince{0};                    ///< The last progress, or the end of idleness.
-    bool m_isWriting{false};                    ///< Whether Write is under way.
-    bool m_hasFailed{false};                    ///< Whether a socket has given up.
+    const Owner& m_owner;              ///< Settings and the listener.
+    uint32_t m_source;                 ///< The sending host.
+    uint32_t m_destination;            ///< The receiving host.
+    Ptr<ProfiledTcpSocket> m_sender;   ///< The source's end.
+    Ptr<ProfiledTcpSocket> m_receiver; ///< The destination's end.
+    Ring<Message> m_messages;          ///< Oldest first.
+    size_t m_messagesWritten{0};       ///< How many of them the sender's socket has.
+    uint64_t m_offered{0};             ///< The length of the stream so far.
+    uint64_t m_written{0};             ///< How much of it the sender's socket has had.
+    uint64_t m_read{0};                ///< How much of it has arrived.
+    Ticks m_waitingSince{0};           ///< The last progress, or the end of idleness.
+    bool m_isWriting{false};           ///< Whether Write is under way.
+    bool m_hasFailed{false};           ///< Whether a socket has given up.
 };
 
 } // namespace ns3::photonic
