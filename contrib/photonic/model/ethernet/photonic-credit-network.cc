@@ -7,24 +7,41 @@
 namespace ns3::photonic
 {
 
+namespace
+{
+
+/// How many events ahead memory is fetched.
+constexpr uint32_t LOOKAHEAD = 8;
+constexpr size_t LOADS_IN_A_BATCH = 64;
+/// The state of a smaller network stays in the cache by itself.
+constexpr size_t PORTS_BEYOND_CACHE = 2048;
+
+void
+Prefetch(const void* address)
+{
+    __builtin_prefetch(address);
+    // Or GCC removes the calls of a function that does nothing else.
+    asm volatile("");
+}
+
+} // namespace
+
 /// The queues of one switch, for adaptive routing.
 class CreditNetwork::Probe : public QueueProbe
 {
   public:
-    Probe(const CreditNetwork& network, const std::vector<uint32_t>& ports)
-        : m_network(network),
-          m_ports(ports)
+    explicit Probe(const Port* ports)
+        : m_ports(ports)
     {
     }
 
     bool HasBacklog(uint32_t port) const override
     {
-        return m_network.m_ports[m_ports[port]].waiting > 0;
+        return m_ports[port].waiting > 0;
     }
 
   private:
-    const CreditNetwork& m_network;
-    const std::vector<uint32_t>& m_ports;
+    const Port* m_ports;
 };
 
 CreditNetwork::CreditNetwork(Context context, const CreditSettings& settings)
@@ -34,6 +51,7 @@ CreditNetwork::CreditNetwork(Context context, const CreditSettings& settings)
       m_hostDelay(m_context.delay.GetTimeStep()),
       m_switchDelay(m_hostDelay + m_context.wiring.switches.at(0)->GetLatency().GetTimeStep()),
       m_ports(m_context.wiring.ports.size()),
+      m_numberOf(m_ports.size()),
       m_turns(m_context.wiring.hosts)
 {
     if (m_settings.credits == 0)
@@ -44,14 +62,24 @@ CreditNetwork::CreditNetwork(Context context, const CreditSettings& settings)
         m_settings.credits =
             std::clamp<Ticks>((2 * roundTrip + packetTime - 1) / packetTime, 16, 1 << 30);
     }
+    uint32_t numbered = 0;
+    for (const auto& ports : m_context.wiring.portsOfNode)
+    {
+        m_firstPort.push_back(numbered);
+        for (const auto port : ports)
+        {
+            m_numberOf[port] = numbered++;
+        }
+    }
     for (uint32_t port = 0; port < m_ports.size(); ++port)
     {
         const auto& wired = m_context.wiring.ports[port];
-        m_ports[port].node = wired.node;
-        m_ports[port].link = wired.link;
-        m_ports[port].rank = wired.rank;
-        m_ports[port].reachesHost = m_context.wiring.ports[wired.peer].node < m_turns.size();
-        m_ports[wired.peer].inputRank = wired.rank;
+        auto& state = m_ports[m_numberOf[port]];
+        state.node = wired.node;
+        state.link = wired.link;
+        state.rank = wired.rank;
+        state.reachesHost = m_context.wiring.ports[wired.peer].node < m_turns.size();
+        m_ports[m_numberOf[wired.peer]].inputRank = wired.rank;
         CreditNetwork::Resume(port);
     }
     for (const auto& each : m_context.wiring.switches)
@@ -101,13 +129,24 @@ CreditNetwork::Carry(const Transfer& transfer)
     const uint64_t packets = (transfer.bytes + m_settings.packetSize - 1) / m_settings.packetSize;
     m_messages[message] = {transfer, transfer.bytes, std::max<uint64_t>(packets, 1)};
     m_turns.at(transfer.source).Push(std::move(message));
-    Serve(m_context.wiring.portsOfNode[transfer.source][0]);
+    Serve(transfer.source);
     ScheduleRun();
+}
+
+void
+CreditNetwork::RecordLoads()
+{
+    for (const auto& load : m_loads)
+    {
+        m_context.links.Add(load.link, m_now, load.end, load.bytes);
+    }
+    m_loads.clear();
 }
 
 void
 CreditNetwork::ScheduleRun()
 {
+    RecordLoads();
     const Ticks next = std::min(m_departures.GetNextTime(), m_arrivals.GetNextTime());
     if (next < m_nextRun)
     {
@@ -129,10 +168,12 @@ CreditNetwork::Run()
     {
         if (m_departures.GetNextTime() == m_now)
         {
+            PrefetchDepartures();
             HandleDeparture(m_departures.Pop());
         }
         else if (m_arrivals.GetNextTime() == m_now)
         {
+            PrefetchArrivals();
             HandleArrival(m_arrivals.Pop());
         }
         else
@@ -142,6 +183,52 @@ CreditNetwork::Run()
     }
     m_nextRun = INT64_MAX;
     ScheduleRun();
+}
+
+void
+CreditNetwork::PrefetchDepartures()
+{
+    const auto* later = m_departures.Peek(2 * LOOKAHEAD);
+    if (!later || m_ports.size() < PORTS_BEYOND_CACHE)
+    {
+        return;
+    }
+    Prefetch(&m_ports[later->port]);
+    Prefetch(&GetLane(later->port, 0));
+    if (later->input != NONE)
+    {
+        Prefetch(&GetLane(later->input, later->channel));
+    }
+    // By now the first step has brought in what leads to the rest.
+    const uint32_t soon = m_departures.Peek(LOOKAHEAD)->port;
+    Prefetch(&GetLane(m_ports[soon].peer, 0));
+    if (const uint32_t head = GetLane(soon, 0).head; head != NONE)
+    {
+        Prefetch(&m_cells[head]);
+        Prefetch(&m_cells[head].next);
+    }
+}
+
+void
+CreditNetwork::PrefetchArrivals()
+{
+    const auto* later = m_arrivals.Peek(2 * LOOKAHEAD);
+    if (!later || m_ports.size() < PORTS_BEYOND_CACHE)
+    {
+        return;
+    }
+    Prefetch(m_arrivals.Peek(4 * LOOKAHEAD));
+    Prefetch(&m_ports[later->port]);
+    Prefetch(&GetLane(later->port, later->channel));
+    if (later->cell.input != NONE)
+    {
+        Prefetch(&GetLane(later->cell.input, later->cell.channel));
+    }
+    if (const uint32_t node = m_ports[m_arrivals.Peek(LOOKAHEAD)->port].node;
+        node >= m_turns.size())
+    {
+        Prefetch(PeekPointer(m_context.wiring.switches[node - m_turns.size()]));
+    }
 }
 
 void
@@ -204,7 +291,11 @@ CreditNetwork::Send(uint32_t port, uint32_t channel, const Cell& cell, uint32_t 
     const Ticks end = m_now + m_clock(bytes);
     state.isBusy = true;
     GetLane(state.peer, channel).credits -= state.reachesHost ? 0 : 1;
-    m_context.links.Add(state.link, m_now, end, bytes);
+    m_loads.push_back({end, state.link, bytes});
+    if (m_loads.size() == LOADS_IN_A_BATCH)
+    {
+        RecordLoads();
+    }
     m_departures.Push({end, port, cell.input, cell.channel, endedMessage});
     m_arrivals.Push(
         {end + (state.reachesHost ? m_hostDelay : m_switchDelay), state.peer, channel, cell});
@@ -249,10 +340,10 @@ void
 CreditNetwork::Forward(Cell cell)
 {
     const auto& input = m_ports[cell.input];
-    const auto& ports = m_context.wiring.portsOfNode[input.node];
+    const uint32_t firstPort = m_firstPort[input.node];
     const uint32_t output =
         m_context.wiring.switches[input.node - m_turns.size()]->Route(cell.header,
-                                                                      Probe(*this, ports));
+                                                                      Probe(&m_ports[firstPort]));
     if (output == NO_PORT)
     {
         NS_ABORT_MSG_UNLESS(m_observer, "Only an outage may leave a packet without a route");
@@ -262,7 +353,7 @@ CreditNetwork::Forward(Cell cell)
         m_held.push_back(cell);
         return;
     }
-    const uint32_t port = ports[output];
+    const uint32_t port = firstPort + output;
     auto& state = m_ports[port];
     const uint32_t channel = cell.channel + (state.rank <= input.inputRank ? 1 : 0);
     if (channel == m_channels)
@@ -276,17 +367,19 @@ CreditNetwork::Forward(Cell cell)
         return;
     }
 
-    uint32_t index = m_freeCell;
+    if (m_freeCells.empty())
+    {
+        m_freeCells.push_back(m_cells.size());
+        m_cells.emplace_back();
+    }
+    const uint32_t index = m_freeCells.back();
+    m_freeCells.pop_back();
+    if (m_freeCells.size() >= LOOKAHEAD)
+    {
+        Prefetch(&m_cells[m_freeCells[m_freeCells.size() - LOOKAHEAD]]);
+    }
     cell.next = NONE;
-    if (index == NONE)
-    {
-        index = m_cells.size();
-        m_cells.push_back(cell);
-    }
-    else
-    {
-        m_freeCell = std::exchange(m_cells[index], cell).next;
-    }
+    m_cells[index] = cell;
     auto& lane = GetLane(port, channel);
     (lane.head == NONE ? lane.head : m_cells[lane.tail].next) = index;
     lane.tail = index;
@@ -298,8 +391,8 @@ CreditNetwork::Dequeue(uint32_t port, uint32_t channel)
 {
     auto& lane = GetLane(port, channel);
     const uint32_t index = lane.head;
-    lane.head = std::exchange(m_cells[index].next, m_freeCell);
-    m_freeCell = index;
+    lane.head = m_cells[index].next;
+    m_freeCells.push_back(index);
     --m_ports[port].waiting;
     return m_cells[index];
 }
@@ -333,8 +426,9 @@ CreditNetwork::Prepare(OutageMode, OutageObserver& observer)
 }
 
 Time
-CreditNetwork::Drain(uint32_t port)
+CreditNetwork::Drain(uint32_t wiredPort)
 {
+    const uint32_t port = m_numberOf[wiredPort];
     // The queue is routed anew rather than waited for: its credits may depend on packets that are
     // themselves waiting for this reconfiguration to end.
     m_now = Simulator::Now().GetTimeStep();
@@ -352,15 +446,16 @@ CreditNetwork::Drain(uint32_t port)
 void
 CreditNetwork::Interrupt(uint32_t port, uint32_t)
 {
-    NS_ASSERT_MSG(m_ports[port].waiting == 0, "The port was not drained");
+    NS_ASSERT_MSG(m_ports[m_numberOf[port]].waiting == 0, "The port was not drained");
 }
 
 void
 CreditNetwork::Resume(uint32_t port)
 {
     // Credits belong to the buffer, so a new circuit starts with the places that are free in it.
-    m_ports[port].peer = m_context.wiring.ports[port].peer;
-    m_ports[m_ports[port].peer].upstream = port;
+    const uint32_t peer = m_numberOf[m_context.wiring.ports[port].peer];
+    m_ports[m_numberOf[port]].peer = peer;
+    m_ports[peer].upstream = m_numberOf[port];
 }
 
 void

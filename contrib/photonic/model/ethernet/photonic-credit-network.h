@@ -130,11 +130,25 @@ class CreditNetwork : public Carrier, public DataPlane
         Cell cell;        ///< The packet, which still names its last place.
     };
 
+    /// A transmission that is not recorded yet.
+    struct Load
+    {
+        Ticks end;      ///< It began now.
+        uint32_t link;  ///< In the recorder.
+        uint32_t bytes; ///< On the wire.
+    };
+
     class Probe;
 
     /// Handle the events of this instant.
     void Run();
-    /// Make sure that Run is called for the next event.
+    /// Bring into the cache what the coming departures will touch.
+    void PrefetchDepartures();
+    /// The same for the coming arrivals.
+    void PrefetchArrivals();
+    /// Record this instant's transmissions. In a batch, their cache misses overlap.
+    void RecordLoads();
+    /// End this instant's work, and make sure that Run is called for the next event.
     void ScheduleRun();
     /// Start a packet if the port is free and has one with a credit.
     void Serve(uint32_t port);
@@ -161,23 +175,27 @@ class CreditNetwork : public Carrier, public DataPlane
         return m_lanes[channel * m_ports.size() + port];
     }
 
-    Context m_context;                    ///< The fabric.
-    CreditSettings m_settings;            ///< With the credits worked out.
-    WireClock m_clock;                    ///< The links' rate.
-    Ticks m_hostDelay;                    ///< Of a link to a host.
-    Ticks m_switchDelay;                  ///< Of a link to a switch, with that switch's latency.
-    Ticks m_now{0};                       ///< The simulator's time.
-    Ticks m_nextRun{INT64_MAX};           ///< When Run is scheduled for.
-    uint32_t m_channels{0};               ///< Virtual channels so far.
-    uint32_t m_peakOccupancy{0};          ///< Of any buffer.
-    std::vector<Port> m_ports;            ///< As in the wiring.
-    std::vector<Lane> m_lanes;            ///< By virtual channel, then by port.
+    Context m_context;                 ///< The fabric.
+    CreditSettings m_settings;         ///< With the credits worked out.
+    WireClock m_clock;                 ///< The links' rate.
+    Ticks m_hostDelay;                 ///< Of a link to a host.
+    Ticks m_switchDelay;               ///< Of a link to a switch, with that switch's latency.
+    Ticks m_now{0};                    ///< The simulator's time.
+    Ticks m_nextRun{INT64_MAX};        ///< When Run is scheduled for.
+    uint32_t m_channels{0};            ///< Virtual channels so far.
+    uint32_t m_peakOccupancy{0};       ///< Of any buffer.
+    std::vector<Port> m_ports;         ///< By node, so that a host's port has the host's number.
+    std::vector<uint32_t> m_firstPort; ///< Of each node.
+    std::vector<uint32_t>
+        m_numberOf;            ///< Each port's place in m_ports, by its number in the wiring.
+    std::vector<Lane> m_lanes; ///< By virtual channel, then by port.
     std::vector<Ring<uint32_t>> m_turns;  ///< Each host's messages that have bytes to send.
     std::vector<Message> m_messages;      ///< A pool.
     std::vector<uint32_t> m_freeMessages; ///< Its unused entries.
     std::vector<Cell> m_cells;            ///< A pool for the packets in queues.
-    uint32_t m_freeCell{NONE};            ///< The list of its unused entries.
+    std::vector<uint32_t> m_freeCells;    ///< Its unused entries.
     std::vector<Cell> m_held;             ///< Packets that wait for a route.
+    std::vector<Load> m_loads;            ///< Not recorded yet.
     EventList<Departure> m_departures;    ///< Pending events.
     EventList<Arrival> m_arrivals;        ///< Pending events.
     OutageObserver* m_observer{nullptr};  ///< Hears of held packets.

@@ -31,6 +31,7 @@ class EventList
         if (m_inOrder.IsEmpty() || event.time >= m_inOrder[m_inOrder.GetSize() - 1].time)
         {
             m_inOrder.Push(std::move(event));
+            __builtin_prefetch(&m_inOrder[m_inOrder.GetSize() + 16], 1);
         }
         else
         {
@@ -43,6 +44,12 @@ class EventList
     {
         return std::min(m_inOrder.IsEmpty() ? NEVER : m_inOrder[0].time,
                         m_early.empty() ? NEVER : m_early.top().time);
+    }
+
+    /// @return an event that is roughly so many places ahead, or null
+    const Event* Peek(uint32_t places) const
+    {
+        return places < m_inOrder.GetSize() ? &m_inOrder[places] : nullptr;
     }
 
     /// @return the next event, which is removed
