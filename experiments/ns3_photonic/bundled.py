@@ -28,7 +28,9 @@ def copy_examples(folder: StrPath, force: bool = False) -> list[Path]:
 
     Nothing is copied if a file of other content is in the way, unless `force` is set.
     """
-    source = scenarios_folder()
+    source, folder = scenarios_folder(), folders.at_home(folder)
+    if folder.is_file():
+        raise InputError(folder, "is a file, not a folder")
     contents = {
         Path(folder, path.relative_to(source)): path.read_bytes()
         for path in sorted(source.rglob("*"))

@@ -38,8 +38,12 @@ class IncompleteRunError(PhotonicError):
     """The simulation ended with work undelivered. `result` holds what was measured until then."""
 
     def __init__(self, reason: str, result: Run) -> None:
-        super().__init__(reason)
+        # Both go to the base, so that the error can be pickled out of a pool's process.
+        super().__init__(reason, result)
         self.result = result
+
+    def __str__(self) -> str:
+        return str(self.args[0])
 
 
 def nearest(word: str, known: Iterable[str]) -> str | None:

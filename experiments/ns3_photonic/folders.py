@@ -15,6 +15,7 @@ from ns3_photonic.errors import InputError
 PARTIAL = ".partial-"
 """The start of the name of whatever is still being written."""
 RESULTS = Path("results")
+_OUR_PAGE = b'<meta name="generator" content="ns3-photonic">'
 
 
 class WriteError(InputError):
@@ -58,6 +59,11 @@ def read_json(path: Path) -> dict[str, Any] | None:
     return content if isinstance(content, dict) else None
 
 
+def at_home(path: str | os.PathLike[str]) -> Path:
+    """A path with its leading ~ expanded, which no shell does for a notebook or a file."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's raises on ~nobody)
+
+
 def shown(path: Path) -> Path:
     """A path as short as the working directory allows."""
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
@@ -74,7 +80,7 @@ def is_vacant(folder: Path) -> bool:
 def chosen(out: str | os.PathLike[str] | None, name: str) -> Iterator[Path]:
     """The folder asked for, or else a new one under results/, which goes again if unused."""
     if out is not None:
-        yield Path(out)
+        yield at_home(out)
         return
     for number in itertools.count(1):
         folder = RESULTS / (name if number == 1 else f"{name}-{number}")
@@ -92,6 +98,14 @@ def chosen(out: str | os.PathLike[str] | None, name: str) -> Iterator[Path]:
             folder.rmdir()
 
 
+def remove_report(folder: Path) -> None:
+    """Removes a report that is about to be out of date, but not a user's page of that name."""
+    report = folder / "report.html"
+    with suppress(FileNotFoundError, IsADirectoryError), report.open("rb") as file:
+        if _OUR_PAGE in file.read(1024):
+            report.unlink()
+
+
 def _files_of_run(folder: Path) -> list[str] | None:
     record = read_json(folder / "run.json") or {}
     if "ns3-photonic" not in record.get("versions", {}):
@@ -106,7 +120,8 @@ def check_run_folder(folder: Path, force: bool) -> None:
     if _files_of_run(folder) is None:
         raise InputError(folder, "is not empty and does not hold a run; choose another folder")
     if not force:
-        raise InputError(folder, "already holds a run; choose another folder or pass --force")
+        advice = "choose another folder, or pass --force (in Python, force=True)"
+        raise InputError(folder, f"already holds a run; {advice}")
 
 
 @contextmanager
@@ -134,8 +149,9 @@ def staged_run(folder: Path) -> Iterator[Path]:
 def _replace_files(stage: Path, folder: Path) -> None:
     # Readers take summary.json as the sign of a whole run, so it goes first and comes last.
     if old := _files_of_run(folder):
-        for name in ["summary.json", "report.html", *old]:
+        for name in ["summary.json", *old]:
             (folder / name).unlink(missing_ok=True)
+        remove_report(folder)
     order = {"run.json": -1, "summary.json": 1}
     for path in sorted(stage.iterdir(), key=lambda path: order.get(path.name, 0)):
         path.replace(folder / path.name)

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from ns3_photonic import folders, native_files, values
-from ns3_photonic.errors import InputError, not_one_of
+from ns3_photonic.errors import InputError, SimulatorError, not_one_of
 from ns3_photonic.inputs import InputFile, Inputs, Job
 from ns3_photonic.scenario import Scenario, Section
 from ns3_photonic.schema import WORKLOAD, Key, dotted
@@ -22,6 +22,7 @@ from ns3_photonic.simulator import OnProgress, Simulator
 from photonic_traces import TraceError
 
 RECORD_VERSION = 1
+_PROBE_BYTES = 2**16
 
 _Line = str | tuple[str, InputFile]
 
@@ -91,6 +92,10 @@ class Plan:
                 if error.place.startswith(str(stage.absolute())):
                     raise folders.WriteError(folder, error.cause) from None
                 raise self._in_users_terms(error) from None
+            except SimulatorError:
+                # ns-3's own writers, such as pcap's, abort on a full disk. Then this fails too.
+                (stage / "probe").write_bytes(bytes(_PROBE_BYTES))
+                raise
             summary: dict[str, Any] = json.loads((stage / "summary.json").read_bytes())
             record = {
                 "schema_version": RECORD_VERSION,

@@ -7,7 +7,7 @@ from ns3_photonic import display, folders
 from ns3_photonic.errors import IncompleteRunError, InputError
 from ns3_photonic.inputs import Inputs
 from ns3_photonic.plan import Plan
-from ns3_photonic.scenario import ScenarioLike, StrPath, as_scenario
+from ns3_photonic.scenario import ScenarioLike, StrPath, as_scenario, flatten, warn_of_unused
 from ns3_photonic.simulator import Simulator
 from photonic_plots import Run
 from photonic_plots.units import format_quantity
@@ -55,6 +55,7 @@ def run(
             raise
         except InputError as error:
             raise error.within(scenario.source) from None
+    warn_of_unused(dict(flatten(changes or {})), [scenario], "set")
     for warning in summary.get("warnings", []):
         display.warn(warning)
     result = Run(folder.absolute())
@@ -72,6 +73,8 @@ def check(scenario: ScenarioLike, changes: Mapping[str, Any] | None = None) -> d
     scenario = as_scenario(scenario, changes)
     try:
         with Simulator() as simulator:
-            return Plan.of(scenario, Inputs()).check(simulator)
+            facts = Plan.of(scenario, Inputs()).check(simulator)
     except InputError as error:
         raise error.within(scenario.source) from None
+    warn_of_unused(dict(flatten(changes or {})), [scenario], "set")
+    return facts

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 
-from ns3_photonic import display, schema, toml_files, values
+from ns3_photonic import display, folders, schema, toml_files, values
 from ns3_photonic.errors import InputError, nearest
 from ns3_photonic.schema import TOP, WORKLOAD, Key
 
@@ -60,7 +60,7 @@ class Scenario:
     @classmethod
     def load(cls, path: StrPath, changes: Mapping[str, Any] | None = None) -> Scenario:
         """Reads a scenario file, and applies changes as `with_values` does."""
-        path = Path(path)
+        path = folders.at_home(path)
         if (path / "scenario.toml").is_file():
             path /= "scenario.toml"
         tables = toml_files.read(path)
@@ -157,6 +157,13 @@ def as_scenario(scenario: ScenarioLike, changes: Mapping[str, Any] | None = None
     return Scenario.load(scenario, changes)
 
 
+def warn_of_unused(keys: Iterable[str], scenarios: Sequence[Scenario], verb: str) -> None:
+    """Points out the keys that were set or varied in vain."""
+    for key in keys:
+        if not any(scenario.uses(key) for scenario in scenarios):
+            display.warn(f"{key} is {verb}, but the chosen modes do not use it")
+
+
 _Given = list[tuple[str, dict[str, Any]]]
 
 
@@ -213,7 +220,7 @@ def _anchor(section: str, name: str, value: Any, base: Path) -> Any:
         raise _unknown_key(section, name)
     value = plain(value)
     if any(values.names_a_file(key, value) for key in keys) and "\0" not in str(value):
-        path = base / os.path.expanduser(str(value))  # noqa: PTH111 (Path's raises on ~nobody)
+        path = base / folders.at_home(str(value))
         # The last part keeps its name, which may tell a trace's format, even if it is a link.
         return str(path.resolve() if path.name == ".." else path.parent.resolve() / path.name)
     return value
@@ -240,6 +247,9 @@ def _split(tables: dict[str, Any], base: Path) -> _Given:
 
 def flatten(changes: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
     """Dotted keys, from those and from nested tables such as {"network": {"pods": 4}}."""
+    if not isinstance(changes, Mapping) or not all(isinstance(name, str) for name in changes):
+        cause = 'expected keys with their values, such as {"network.pods": 4}'
+        raise InputError(repr(changes)[:80], cause)
     for name, value in changes.items():
         is_table = name in schema.sections() or re.fullmatch(rf"{WORKLOAD}\.\d+", name)
         if is_table and isinstance(value, Mapping):

@@ -133,14 +133,14 @@ def reproduce(
     from photonic_plots import Code, Section, write_page
 
     chosen = find_studies(name)
-    paths = tuple(Path(trace).absolute() for trace in traces)
+    paths = tuple(folders.at_home(trace).absolute() for trace in traces)
     if paths and not any(study.takes_traces for study in chosen):
         takers = ", ".join(study.name for study in find_studies() if study.takes_traces)
         raise InputError("--trace", f"{name} replays no traces; those that do are {takers}")
     for path in paths:
         if not path.exists():
             raise InputError(path, "no such file or folder")
-    with folders.chosen(out, "studies" if name == ALL else name) as folder:
+    with folders.chosen(out, folder_name(name)) as folder:
         _claim(folder)
         options = {
             study: Options(
@@ -149,7 +149,7 @@ def reproduce(
             for study in chosen
         }
         prepared = {study: _prepare(study, options[study], jobs, progress) for study in chosen}
-        (folder / "report.html").unlink(missing_ok=True)
+        folders.remove_report(folder)
         sections: list[Section] = []
         failed_runs = 0
         for study, sweeps in prepared.items():
@@ -166,6 +166,11 @@ def reproduce(
             intro="This is the quick size, with fewer seeds and smaller cases." if quick else "",
         )
     return Reproduction(report, study_output.as_text(sections), failed_runs)
+
+
+def folder_name(name: str) -> str:
+    """What the results folder of a study, or of all, is called by default."""
+    return "studies" if name == ALL else name
 
 
 def _claim(folder: Path) -> None:

@@ -1,5 +1,6 @@
 import json
 import os
+import pickle
 import signal
 import threading
 from pathlib import Path
@@ -8,6 +9,7 @@ import pytest
 
 import ns3_photonic
 from ns3_photonic import IncompleteRunError, InputError, SimulatorError, run
+from ns3_photonic.simulator import Simulator
 
 LONG = "workload.message_size=100GB"
 
@@ -139,3 +141,31 @@ def test_a_run_imports_no_heavy_library(tiny, processes):
 
 def test_every_public_name_exists():
     assert all(getattr(ns3_photonic, name) for name in ns3_photonic.__all__)
+
+
+def test_setting_an_unused_key_is_accepted_and_pointed_out(tiny, photonic):
+    status, _, errors = photonic("run", tiny, "--set=network.ports=4", "--set=network.mtu=9000")
+    assert status == 0
+    assert errors == "warning: network.ports is set, but the chosen modes do not use it\n"
+
+
+def test_an_incomplete_run_can_leave_a_process_pool(tiny):
+    with pytest.raises(IncompleteRunError) as raised:
+        run(tiny, {"time_limit": "5us"})
+    copy = pickle.loads(pickle.dumps(raised.value))
+    assert str(copy) == copy.result.summary["reason"]
+
+
+def test_a_tilde_is_the_home_folder(tiny, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert run("~/tiny.toml", out="~/out").folder == tmp_path / "out"
+
+
+def test_a_crash_on_a_full_disk_is_told_as_the_full_disk(tiny, monkeypatch):
+    def crash(self, settings, folder, on_progress):
+        (folder / "probe").symlink_to("/dev/full")
+        raise SimulatorError("the simulator died: Aborted")
+
+    monkeypatch.setattr(Simulator, "run", crash)
+    with pytest.raises(InputError, match="out: cannot be written: No space left"):
+        run(tiny, out="out")

@@ -6,10 +6,12 @@ import statistics
 import subprocess
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from ns3_photonic import InputError, SweepSpec, native_files, run, sweep
 from ns3_photonic.simulator import Simulator
+from photonic_plots import write_page
 
 SIZES = {"workload.message_size": ["10KB", "20KB"]}
 FLOWS = "src,dst,bytes\n" + "".join(f"{rank},{7 - rank},400000\n" for rank in range(8))
@@ -77,6 +79,8 @@ def test_rows_are_the_runs_and_means_are_theirs(tiny):
         ("seeds = [-1]", "seed: -1 is below"),
         ('wall_limit = "5"', "wall_limit: .*no unit"),
         ("vary = 3", "vary: .*table"),
+        ('wall_limit = "0s"', "wall_limit: is zero"),
+        ("[vary]\nnetwork.taper = [1, 1.0]", "network.taper=1: is listed twice"),
         ("[vary]\nnetwork.pods = 2", "network.pods: expected a list"),
         ("[vary]\nnetwork.pods = []", "network.pods: has no values"),
         ("[vary]\nnetwork.pods = [2, 2]", "network.pods=2: is listed twice"),
@@ -221,3 +225,41 @@ def test_dask_gives_the_same_table_though_a_worker_dies(sweep_file, processes, t
         finished("local")[0].parent / "messages.csv"
     ).read_bytes()
     assert list(Path().glob("two/*/worker-*/photonic-*")) == []
+
+
+def test_varying_a_key_that_changes_nothing_is_pointed_out(capsys):
+    benes = {"network": {"topology": "benes", "ports": 4}, "transport": {"kind": "lossless"}}
+    sweep(benes, SIZES | {"steering.policy": ["none", "max-weight"]}, seeds=2)
+    warnings = [line for line in capsys.readouterr().err.splitlines() if "is varied" in line]
+    assert warnings == ["warning: steering.policy is varied, but changed no figure of any summary"]
+
+
+def test_any_label_stays_one_cell(tiny):
+    labels = ["a\rb", "c\nd", 'e,"f"']
+    result = sweep(tiny, points=pd.DataFrame({"label": labels}))
+    assert list(result.results["label"]) == list(result.means()["label"]) == labels
+
+
+@pytest.mark.parametrize("points", [[], {"network.pods": 2}, ["network.pods=2"], [{1: 2}]])
+def test_points_of_another_shape_are_refused(tiny, points):
+    with pytest.raises(InputError, match="expected"):
+        SweepSpec(tiny, points=points)
+
+
+def test_only_our_own_report_goes_when_a_sweep_is_called_again(tiny):
+    report = write_page(sweep(tiny, out="out").folder / "report.html", "Old", [])
+    sweep(tiny, out="out")
+    assert not report.exists()
+    report.write_text("mine")
+    sweep(tiny, out="out")
+    assert report.read_text() == "mine"
+
+
+def test_an_interrupted_sweep_names_its_folder(sweep_file, photonic, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Simulator, "run", interrupt)
+    status, _, errors = photonic("sweep", sweep_file)
+    assert (status, errors.endswith("with --out results/s\n")) == (130, True)
+    assert Path("results/s/sweep.json").exists()

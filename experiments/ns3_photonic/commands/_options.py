@@ -1,9 +1,14 @@
 """Options that several commands share."""
 
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from ns3_photonic import display
 
 UNDELIVERED = 3
 """The exit status of a simulation that ended with work undelivered."""
@@ -31,3 +36,14 @@ Scheduler = Annotated[
     str | None,
     typer.Option(metavar="ADDRESS", help="Run on the workers of this Dask scheduler."),
 ]
+
+
+@contextmanager
+def resumable(folder: Path) -> Iterator[None]:
+    """After Ctrl-C, says how to go on: without --out, the same command would start afresh."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        out = shlex.quote(str(folder))
+        display.note(f"Interrupted. To do only the missing runs, call it again with --out {out}")
+        raise

@@ -10,7 +10,7 @@ from ns3_photonic.errors import InputError, not_one_of
 
 def command(
     section: Annotated[
-        str | None, typer.Argument(metavar="[SECTION]", help="Only this one, such as network.")
+        str | None, typer.Argument(metavar="SECTION", help="Only this one, such as network.")
     ] = None,
     markdown: Annotated[
         bool, typer.Option("--markdown", help="Write the manual's page of keys.")

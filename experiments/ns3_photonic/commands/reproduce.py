@@ -5,14 +5,14 @@ from typing import Annotated
 
 import typer
 
-from ns3_photonic import display
-from ns3_photonic.commands._options import UNDELIVERED, Jobs, Out, Scheduler
-from ns3_photonic.study import ALL, find_studies, reproduce
+from ns3_photonic import display, folders
+from ns3_photonic.commands._options import UNDELIVERED, Jobs, Out, Scheduler, resumable
+from ns3_photonic.study import ALL, find_studies, folder_name, reproduce
 
 
 def command(
     study: Annotated[
-        str | None, typer.Argument(metavar="[STUDY]", help='A study\'s name, or "all".')
+        str | None, typer.Argument(metavar="STUDY", help='A study\'s name, or "all".')
     ] = None,
     quick: Annotated[bool, typer.Option("--quick", help="Fewer seeds and smaller cases.")] = False,
     out: Out = None,
@@ -44,15 +44,18 @@ def command(
         print(display.aligned(rows))
         display.note("\nRun one with `photonic reproduce STUDY`, or `photonic reproduce all`.")
         return
-    made = reproduce(
-        study or ALL,
-        quick=quick,
-        traces=traces or (),
-        seeds=seeds,
-        out=out,
-        jobs=jobs,
-        scheduler=scheduler,
-    )
+    name = study or ALL
+    find_studies(name)  # Before a folder is named after it.
+    with folders.chosen(out, folder_name(name)) as folder, resumable(folder):
+        made = reproduce(
+            name,
+            quick=quick,
+            traces=traces or (),
+            seeds=seeds,
+            out=folder,
+            jobs=jobs,
+            scheduler=scheduler,
+        )
     print(f"{made.text}\n\nReport: {made.report}")
     if made.failed_runs:
         display.note(f"error: {made.failed_runs:,} runs failed, and are missing from the report")

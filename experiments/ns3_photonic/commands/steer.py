@@ -17,9 +17,15 @@ def command(
     ],
     ocs_count: Annotated[int, typer.Option(metavar="K", help="The number of OCSs in all.")],
     radix: Annotated[
-        int | None, typer.Option(metavar="R", help="The ports of an OCS. Default: one a pod.")
+        int | None,
+        typer.Option(metavar="R", help="The ports of an OCS; by default one for each pod."),
     ] = None,
-    policy: Annotated[str, typer.Option(metavar="NAME", help="The policy.")] = "max-weight",
+    policy: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME", help="A value of steering.policy; `photonic keys steering` lists them."
+        ),
+    ] = "max-weight",
     as_json: Annotated[
         bool, typer.Option("--json", help="Print the links, and each OCS's circuits, as JSON.")
     ] = False,

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ns3_photonic import folders
-from ns3_photonic.commands._options import UNDELIVERED, Assignments, Jobs, Out, Scheduler
+from ns3_photonic.commands._options import UNDELIVERED, Assignments, Jobs, Out, Scheduler, resumable
 from ns3_photonic.sweeps.runner import sweep
 from ns3_photonic.sweeps.spec import SweepSpec
 from ns3_photonic.sweeps.tables import describe_means, describe_unfinished
@@ -25,7 +25,8 @@ def command(
     Called again with the same DIR, it does only the runs that are missing.
     """
     spec = SweepSpec.load(file, parse_assignments(assignments or []))
-    result = sweep(spec, out=out, jobs=jobs, scheduler=scheduler)
+    with folders.chosen(out, spec.name) as folder, resumable(folder):
+        result = sweep(spec, out=folder, jobs=jobs, scheduler=scheduler)
     print(describe_means(result))
     print(f"\nResults: {folders.shown(result.folder) / 'results.csv'}")
     if describe_unfinished(result):

@@ -12,7 +12,7 @@ from ns3_photonic import display, folders, toml_files
 from ns3_photonic.errors import InputError, SimulatorError
 from ns3_photonic.inputs import Inputs
 from ns3_photonic.plan import Plan
-from ns3_photonic.scenario import ScenarioLike, StrPath
+from ns3_photonic.scenario import ScenarioLike, StrPath, warn_of_unused
 from ns3_photonic.simulator import Simulator
 from ns3_photonic.sweeps import local, store, tables
 from ns3_photonic.sweeps.spec import LABEL, Point, SweepSpec
@@ -54,7 +54,7 @@ def sweep(
         InputError: some point cannot be run, in which case none is; or `out` cannot be written.
     """
     has_axes = any(each is not None for each in (vary, points, seeds, wall_limit))
-    if isinstance(what, str | Path) and _is_sweep_file(Path(what)):
+    if isinstance(what, str | Path) and _is_sweep_file(folders.at_home(what)):
         what, fixed = SweepSpec.load(what, fixed), None
     if not isinstance(what, SweepSpec):
         what = SweepSpec(what, vary, points=points, seeds=seeds, fixed=fixed, wall_limit=wall_limit)
@@ -97,9 +97,8 @@ class PreparedSweep:
             if not all((folder / "runs" / name).is_dir() for name in names):
                 unchecked.append(point)
         self._memory_per_run = self._check(unchecked)
-        for key in spec.varied:
-            if key != LABEL and not any(point.scenario.uses(key) for point in spec.points):
-                display.warn(f"{key} is varied, but the chosen modes do not use it")
+        keys = [key for key in spec.varied if key != LABEL]
+        warn_of_unused(keys, [point.scenario for point in spec.points], "varied")
 
     def _plan(self, point: Point, seed: int) -> Plan:
         try:
@@ -153,7 +152,11 @@ class PreparedSweep:
                 done = f", of which {len(finished):,} are done already" if finished else ""
                 display.note(f"{self._title}: {len(self._runs):,} runs{done}")
             failures = self._execute(missing, client) if missing else {}
-            tables.write(self._folder, self._spec.varied, list(self._rows(failures)))
+            rows = list(self._rows(failures))
+            tables.write(self._folder, self._spec.varied, rows)
+        for key in tables.keys_without_effect(self._spec.varied, rows):
+            if key != LABEL and any(point.scenario.uses(key) for point in self._spec.points):
+                display.warn(f"{key} is varied, but changed no figure of any summary")
         result = Sweep(self._folder)
         if unfinished := tables.describe_unfinished(result):
             display.warn(unfinished)

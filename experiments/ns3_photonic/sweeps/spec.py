@@ -12,9 +12,17 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from ns3_photonic import toml_files
+from ns3_photonic import folders, toml_files
 from ns3_photonic.errors import InputError, nearest
-from ns3_photonic.scenario import Scenario, ScenarioLike, StrPath, as_scenario, flatten, plain
+from ns3_photonic.scenario import (
+    Scenario,
+    ScenarioLike,
+    StrPath,
+    as_scenario,
+    flatten,
+    plain,
+    warn_of_unused,
+)
 from ns3_photonic.units import seconds
 
 SCHEMA_VERSION = 1
@@ -29,7 +37,7 @@ class _SweepFile(BaseModel):
     scenario: Any
     seeds: Any = None
     vary: dict[str, Any] = {}
-    points: list[dict[str, Any]] = []
+    points: list[dict[str, Any]] | None = None
     fixed: dict[str, Any] = {}
     wall_limit: str | None = None
 
@@ -51,7 +59,8 @@ class SweepSpec:
     Args:
         scenario: a Scenario, the tables of one, or the path of its file.
         vary: dotted keys, each with the values to try.
-        points: sets of dotted keys that change together. Each may have a "label".
+        points: sets of dotted keys that change together, each with an optional "label"; or a frame
+            with a row for each.
         seeds: a count N for the seeds 1 to N, or the seeds; by default the scenario's own.
         fixed: dotted keys that are changed for every run.
         wall_limit: the wall time, such as "10min", after which a run is given up.
@@ -77,7 +86,7 @@ class SweepSpec:
         if "seed" in grid and seeds is not None:
             raise InputError("vary: seed", "is also given by `seeds`; keep one of the two")
         self.seeds = _seeds(self.scenario, grid.pop("seed", seeds))
-        listed = [plain(dict(flatten(point))) for point in points or [{}]]
+        listed = [plain(dict(flatten(point))) for point in _points(points)]
         listed_keys = list(dict.fromkeys(key for point in listed for key in point))
         for key in listed_keys:
             if key in grid or key == "seed":
@@ -92,12 +101,12 @@ class SweepSpec:
             for point in listed
             for combination in itertools.product(*grid.values())
         ]
-        _refuse_repeats("point", map(str, self.points))
+        _refuse_repeats("point", (_describe(_whole(point.values)) for point in self.points))
 
     @classmethod
     def load(cls, path: StrPath, fixed: Mapping[str, Any] | None = None) -> SweepSpec:
         """Reads a sweep file. `fixed` changes keys for every run, over the file's own."""
-        path = Path(path)
+        path = folders.at_home(path)
         tables = toml_files.read(path)
         try:
             toml_files.take_version(tables, SCHEMA_VERSION)
@@ -117,6 +126,7 @@ class SweepSpec:
         except InputError as error:
             raise error.within(path) from None
         spec.source = path
+        warn_of_unused(dict(flatten(fixed or {})), [each.scenario for each in spec.points], "set")
         return spec
 
     @property
@@ -148,6 +158,22 @@ def _describe(values: Mapping[str, Any]) -> str:
     )
 
 
+def _whole(values: Mapping[str, Any]) -> dict[str, Any]:
+    """The values with 1.0 as 1, since a table of results cannot tell the two apart."""
+    return {k: int(v) if type(v) is float and v.is_integer() else v for k, v in values.items()}
+
+
+def _points(points: Any) -> list[Mapping[str, Any]]:
+    if points is None:
+        return [{}]
+    if hasattr(points, "columns"):
+        points = points.to_dict("records")
+    is_list = isinstance(points, Iterable) and not isinstance(points, str | Mapping)
+    if not (listed := list(points) if is_list else []):
+        raise InputError("points", "expected a list of one or more tables of keys and values")
+    return listed
+
+
 def _validate(tables: dict[str, Any]) -> _SweepFile:
     if "scenario" not in tables and not nearest("scenario", tables):
         raise InputError("scenario", 'is missing; a sweep starts with scenario = "FILE.toml"')
@@ -165,7 +191,7 @@ def _validate(tables: dict[str, Any]) -> _SweepFile:
 
 def _base_scenario(scenario: object, base: Path) -> Scenario:
     if isinstance(scenario, str):
-        return Scenario.load(base / scenario)
+        return Scenario.load(base / folders.at_home(scenario))
     if isinstance(scenario, dict):
         return Scenario.from_tables(scenario, base)
     raise InputError("scenario", "expected the path of a scenario file, or its tables")
@@ -207,6 +233,9 @@ def _refuse_repeats(what: str, items: Iterable[str]) -> None:
 
 def _wall_limit(text: str | None) -> float | None:
     try:
-        return None if text is None else min(seconds(text), 1e8)
+        limit = None if text is None else min(seconds(text), 1e8)
     except ValueError as error:
         raise InputError("wall_limit", str(error)) from None
+    if limit == 0:
+        raise InputError("wall_limit", "is zero; for no limit, leave it out")
+    return limit

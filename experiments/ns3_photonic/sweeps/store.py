@@ -64,8 +64,9 @@ def begin(folder: Path, spec: SweepSpec, names: Set[str]) -> set[str]:
     """
     runs, earlier = folder / "runs", folder / "earlier"
     try:
-        for derived in ("results.csv", "means.csv", "report.html"):
+        for derived in ("results.csv", "means.csv"):
             (folder / derived).unlink(missing_ok=True)
+        folders.remove_report(folder)
         description = {
             "schema_version": SCHEMA_VERSION,
             "varied": spec.varied,

@@ -46,12 +46,16 @@ def _cell(value: object) -> object:
     return f"'{value}" if is_formula else value
 
 
+def _line(cells: Iterable[object]) -> str:
+    text = io.StringIO()
+    # Older Pythons quote a carriage return only if it is part of the line's end.
+    csv.writer(text, lineterminator="\r\n").writerow(map(_cell, cells))
+    return text.getvalue().removesuffix("\r\n") + "\n"
+
+
 def write_csv(path: Path, columns: Sequence[Any], rows: Iterable[Iterable[object]]) -> None:
     """Writes a table in one step, with every text kept a text."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerows(map(_cell, each) for each in [columns, *rows])
-    folders.write_file(path, text.getvalue())
+    folders.write_file(path, "".join(map(_line, [columns, *rows])))
 
 
 def write(folder: Path, varied: Sequence[str], rows: Sequence[Mapping[str, Any]]) -> None:
@@ -64,6 +68,23 @@ def write(folder: Path, varied: Sequence[str], rows: Sequence[Mapping[str, Any]]
     write_csv(folder / "results.csv", columns, (map(each.get, columns) for each in rows))
     means = Sweep(folder).means()
     write_csv(folder / "means.csv", list(means.columns), means.itertuples(index=False))
+
+
+def keys_without_effect(varied: Sequence[str], rows: Sequence[Mapping[str, Any]]) -> list[str]:
+    """The keys whose values all gave the same results, wherever they alone differed."""
+    ignored = {*varied, "run"}
+    outcomes = [
+        (each, hash(repr([item for item in each.items() if item[0] not in ignored])))
+        for each in rows
+        if each["status"] == "completed"
+    ]
+
+    def is_idle(key: str) -> bool:
+        others = [other for other in (*varied, "seed") if other != key]
+        pairs = {(repr([each[other] for other in others]), digest) for each, digest in outcomes}
+        return len(pairs) == len({setting for setting, _ in pairs}) < len(outcomes)
+
+    return list(filter(is_idle, varied)) if len(outcomes) == len(rows) else []
 
 
 def describe_means(sweep: Sweep) -> str:
