@@ -50,7 +50,7 @@ class Curves:
         """Each seed's time in one setting."""
         import numpy as np
 
-        times: pd.Series[float] = self.times.xs(label, axis="columns").apply(  # type: ignore[assignment]
+        times: pd.Series[float] = self.times.xs(label, axis="columns").apply(
             lambda curve: np.interp(compute, curve.index, curve)
         )
         return times

@@ -33,6 +33,7 @@ def _networks(ranks: int) -> dict[str, dict[str, Any]]:
     packets = {"link_rate": "100Gbps"}
     tree = packets | {"pods": pods, "tors_per_pod": 2, "hosts_per_tor": 4, "aggs_per_pod": 4}
     tapered = {"network": tree | {"taper": 4}}
+    balanced = {"network": tree | {"taper": 4, "routing": "balanced"}}
     # The rotor is given switches that notice a circuit at once, without which it could not turn.
     rotor = {"policy": "rotor", "trigger": "periodic", "period": "230us", "outage": "drain"}
     rotor |= {"port_poll_time": "0s", "rule_update_time": "0s"}
@@ -45,13 +46,17 @@ def _networks(ranks: int) -> dict[str, dict[str, Any]]:
         "tuning_time": "3ns",
     }
     side = math.ceil(ranks ** (1 / 3) - 1e-9)
-    torus = {"topology": "awgr-torus", "dimensions": [side, side, math.ceil(ranks / side**2)]}
+    torus: dict[str, Any] = {
+        "topology": "awgr-torus",
+        "dimensions": [side, side, math.ceil(ranks / side**2)],
+    }
     torus |= {"channels": 4, "channel_rate": "25Gbps", "buffer_channels": 4, "retry_delay": "250ns"}
     networks: dict[str, dict[str, Any]] = {
         "full tree": {"network": tree},
         "tapered tree": tapered,
-        "steered tree": tapered | {"steering": {"policy": "max-weight"}},
-        "rotor": tapered | {"steering": rotor},
+        "steered tree": balanced | {"steering": {"policy": "max-weight"}},
+        "steered per ToR": balanced | {"steering": {"policy": "per-tor"}},
+        "rotor": balanced | {"steering": rotor},
         "dragonfly": {"network": packets | groups, "steering": {"policy": "max-weight"}},
         "Benes": {"network": benes},
         "AWGR torus": {"network": torus},
@@ -109,9 +114,10 @@ def report(results: dict[str, plots.Sweep], options: Options) -> list[plots.Sect
         sections.append(
             plots.Section(
                 f"Every network: {name}",
-                "The tapered tree, the steered tree and the rotor have a quarter of the full tree's "
-                "core links. The steered tree and the dragonfly's four OCSs are set once, before the "
-                "run. The rotor turns every 230 µs and is dark for 20 µs.",
+                "The tapered tree, the steered ones and the rotor have a quarter of the full "
+                "tree's core links; the last three use balanced routing. The steered trees and the "
+                "dragonfly's four OCSs are set once, before the run. The rotor turns every 230 µs "
+                "and is dark for 20 µs.",
                 plots.means_table(runs, [_TIME, "power_w", "energy_j"], by=[_TRANSPORT, "network"]),
                 *figures,
             )
