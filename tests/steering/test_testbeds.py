@@ -120,3 +120,11 @@ def test_scratch_program_traces_the_window(programs):
     rows = [tuple(map(float, line.split(","))) for line in done.stdout.splitlines()[1:]]
     assert min(window for time, window in rows if 0.2 < time < 0.21) == 1460
     assert "10000000 bytes after 0.60" in done.stderr
+
+
+def test_too_many_captures_are_refused(tmp_path):
+    command = [PHOTONIC, "run", ns3_photonic.example("permutation"), "--set=record.pcap=true"]
+    limited = ["bash", "-c", 'ulimit -n 64; exec "$@"', "-", *command, "--out", tmp_path / "run"]
+    done = subprocess.run(limited, capture_output=True, text=True)
+    assert done.returncode == 2
+    assert "ulimit -n" in done.stderr

@@ -4,7 +4,12 @@
 
 #include "ns3/ethernet-header.h"
 #include "ns3/photonic-attributes.h"
+#include "ns3/photonic-input-error.h"
 #include "ns3/trace-helper.h"
+
+#include <cerrno>
+#include <cstring>
+#include <fstream>
 
 namespace ns3::photonic
 {
@@ -189,6 +194,14 @@ EthernetDevice::Sniff(const EthernetFrame& frame)
 void
 EthernetDevice::EnablePcap(const std::string& path)
 {
+    // PcapHelper would abort, and a large network can run out of file descriptors.
+    if (!std::ofstream(path))
+    {
+        throw InputError(path,
+                         "cannot be written: ",
+                         std::strerror(errno),
+                         errno == EMFILE ? "; raise `ulimit -n` above the number of hosts" : "");
+    }
     PcapHelper pcap;
     pcap.HookDefaultSink<EthernetDevice>(
         this,

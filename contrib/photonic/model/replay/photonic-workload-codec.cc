@@ -29,7 +29,7 @@ enum Field : uint32_t
     REQUEST = 1 << 5,
     REQUESTS = 1 << 6,
     COMMUNICATOR = 1 << 7,
-    COLLECTIVE = 1 << 8,
+    COLLECTIVE_KIND = 1 << 8,
     LANE = 1 << 9,
     NEEDED = 1 << 10,
     AFTER = 1 << 11,
@@ -254,7 +254,7 @@ WorkloadDecoder::Read(Operation& operation)
     const uint64_t step = number(REQUEST, UINT64_MAX - m_request);
     operation.communicator = number(COMMUNICATOR, UINT32_MAX);
     operation.collective = static_cast<CollectiveKind>(
-        number(COLLECTIVE, static_cast<uint64_t>(CollectiveKind::REDUCE_SCATTER)));
+        number(COLLECTIVE_KIND, static_cast<uint64_t>(CollectiveKind::REDUCE_SCATTER)));
     operation.lane = number(LANE, UINT32_MAX);
     operation.needed = number(NEEDED, UINT32_MAX);
     for (auto [field, list] : {std::pair{REQUESTS, &operation.requests},
@@ -367,7 +367,7 @@ WorkloadEncoder::Write(const Operation& operation)
         {PICOSECONDS, operation.picoseconds},
         {REQUEST, operation.request ? operation.request - m_request : 0},
         {COMMUNICATOR, operation.communicator},
-        {COLLECTIVE, static_cast<uint64_t>(operation.collective)},
+        {COLLECTIVE_KIND, static_cast<uint64_t>(operation.collective)},
         {LANE, operation.lane},
         {NEEDED, operation.needed}};
     const std::pair<Field, const std::vector<uint64_t>*> lists[] = {
