@@ -6,6 +6,7 @@
 #include "ns3/photonic-input-error.h"
 #include "ns3/photonic-oblivious-policies.h"
 
+#include <map>
 #include <numeric>
 
 namespace ns3::photonic
@@ -191,12 +192,18 @@ DragonflyHelper::UpdateRoutes(const IntList&)
 {
     const auto& wiring = GetWiring();
     std::vector<DragonflyRoutes::Link> links;
+    std::map<std::pair<uint32_t, uint32_t>, uint32_t> parallelLinks;
     for (auto [port, link] : m_globalPorts)
     {
         link.to = (wiring.ports[wiring.ports[port].peer].node - wiring.hosts) / m_routersPerGroup;
         if (IsInService(port) && link.to != link.from)
         {
             links.push_back(link);
+            if (GetRule().TakesDetours() && ++parallelLinks[{link.from, link.to}] > m_paths)
+            {
+                GetResults()->Warn("two groups have more links between them than network.paths, "
+                                   "so their traffic uses only some; raise it");
+            }
         }
     }
     m_routes->SetLinks(std::move(links));

@@ -18,6 +18,24 @@ PHOTONIC_REGISTER(
     PacketSwitch::GetTypeId(),
     MicroringOptics::GetTypeId());
 
+namespace
+{
+
+/**
+ * Where some aggregation switches have a core link more than others, an even spread would leave
+ * those links idle. Routes then name each uplink once for each core link behind it.
+ * @return the lesser number of core links, or 0 if routes need no such weights
+ */
+uint32_t
+GetUplinkWeight(uint32_t cores, uint32_t aggs)
+{
+    // Beyond this the difference is under 3%, and not worth the longer tables.
+    constexpr uint32_t MOST = 32;
+    return cores % aggs != 0 && cores / aggs <= MOST ? cores / aggs : 0;
+}
+
+} // namespace
+
 TypeId
 FatTreeHelper::GetTypeId()
 {
@@ -77,7 +95,8 @@ FatTreeHelper::GetShape() const
     shape.hostsPerRack = m_hostsPerTor;
     shape.hostsPerPod = m_torsPerPod * m_hostsPerTor;
     // Each ToR has routes to every pod, and the controller a few tables of that size.
-    shape.memory = uint64_t{m_pods} * m_torsPerPod * m_pods * (2 * m_aggsPerPod + 40);
+    const uint32_t ways = m_aggsPerPod * (GetUplinkWeight(GetCoreCount(), m_aggsPerPod) + 1);
+    shape.memory = uint64_t{m_pods} * m_torsPerPod * m_pods * (2 * ways + 40);
     const double linksPerPod = shape.hostsPerPod + m_torsPerPod * m_aggsPerPod + GetCoreCount();
     return CompleteShape(shape, 2 * m_pods * linksPerPod, 6);
 }
@@ -197,6 +216,7 @@ FatTreeHelper::RouteTor(uint32_t tor)
     }
     const uint32_t hostsPerPod = m_torsPerPod * m_hostsPerTor;
     const uint32_t cores = GetCoreCount();
+    const uint32_t weight = GetUplinkWeight(cores, m_aggsPerPod);
     for (uint32_t pod = 0; pod < m_pods; ++pod)
     {
         std::vector<uint16_t> direct;
@@ -206,14 +226,27 @@ FatTreeHelper::RouteTor(uint32_t tor)
             const uint32_t port = wiring.portsOfNode[GetTorNode(tor)][m_hostsPerTor + agg];
             const bool isDirect =
                 wiring.ports[wiring.ports[port].peer].node == GetAggNode(pod, agg);
-            if (IsInService(port) && (isDirect || agg < cores))
+            if (IsInService(port) && isDirect)
             {
-                (isDirect ? direct : viaCore).push_back(m_hostsPerTor + agg);
+                direct.push_back(m_hostsPerTor + agg);
+            }
+            else if (IsInService(port) && agg < cores)
+            {
+                const bool hasMore = weight == 0 || agg < cores % m_aggsPerPod;
+                viaCore.insert(viaCore.end(), weight + (hasMore ? 1 : 0), m_hostsPerTor + agg);
             }
         }
         if (!direct.empty() && !GetRule().TakesDetours())
         {
             viaCore.clear();
+        }
+        // Beside weighted uplinks, a direct one counts as much as they do on average.
+        const auto once = direct;
+        const long copies =
+            weight == 0 || viaCore.empty() ? 1 : std::lround(1.0 * cores / m_aggsPerPod);
+        for (long copy = 1; copy < copies; ++copy)
+        {
+            direct.insert(direct.end(), once.begin(), once.end());
         }
         table.Add(pod * hostsPerPod, hostsPerPod, direct, viaCore);
     }
