@@ -1,5 +1,7 @@
 """TCP as a user meets it: profiles in the summary, its table, and what it reports."""
 
+import json
+
 import pytest
 
 import ns3_photonic as photonic
@@ -73,3 +75,48 @@ def test_needless_retransmissions_get_a_warning(run, threshold, is_fooled):
     summary = run({"dup_ack_threshold": threshold}, network, workload).summary
     assert (summary["retransmissions"] > 0) == is_fooled
     assert any("dup_ack_threshold" in warning for warning in summary["warnings"]) == is_fooled
+
+
+def test_jumbo_frames_fill_both_directions_unmarked(run):
+    workload = {"pattern": "shift", "message_size": "10MB"}
+    result = run({"congestion_control": "dctcp"}, PAIR | {"mtu": 9000}, workload)
+    assert result.summary["ecn_marks"] == 0
+    assert result.completion_time == pytest.approx(10e6 * 8 / 10e9 * 9038 / 8960, rel=0.02)
+
+
+@pytest.mark.parametrize("control", ["ledbat", "lp"])
+def test_one_way_delays_need_timestamps(run, control):
+    assert run({"congestion_control": control}).summary["tcp"]["timestamps"]
+    with pytest.raises(photonic.InputError, match=r"transport\.timestamps"):
+        run({"congestion_control": control, "timestamps": False})
+
+
+OUTAGE_AT_ONCE = {"policy": "max-weight", "trigger": "times", "times": ["0s"]}
+
+
+@pytest.mark.parametrize("transport", [{}, {"pacing": True}, {"congestion_control": "bbr"}])
+def test_a_lost_handshake_is_no_round_trip(run, transport):
+    result = run(transport, steering=OUTAGE_AT_ONCE, record={"tcp": True})
+    # Each of the two connections tries again after 5, 15, ... 315 ms. The data takes 1 ms.
+    assert result.summary["timeouts"] == 12
+    assert result.completion_time == pytest.approx(0.316, abs=0.0005)
+    assert result.tcp.rtt_s.max() < 250e-6
+
+
+def test_slow_pacing_is_no_timeout(run):
+    # The handshake is held for 204 ms, so the first segments are paced further apart than the RTO.
+    transport = {"congestion_control": "bbr", "initial_rto": "1s", "min_rto": "1ms"}
+    summary = run(transport, steering=OUTAGE_AT_ONCE | {"outage": "buffer"}).summary
+    assert (summary["frames_dropped"], summary["timeouts"]) == (0, 0)
+
+
+def test_a_stall_counts_though_the_run_ends_in_it(tmp_path):
+    with pytest.raises(photonic.IncompleteRunError):
+        photonic.run(
+            photonic.example("outage"),
+            {"time_limit": "300ms"},
+            out=tmp_path / "run",
+            progress=False,
+        )
+    summary = json.loads((tmp_path / "run/summary.json").read_text())
+    assert summary["longest_stall_s"] == pytest.approx(0.298, abs=1e-4)

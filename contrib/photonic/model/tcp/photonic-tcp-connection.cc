@@ -112,16 +112,22 @@ TcpConnection::Write()
 }
 
 void
+TcpConnection::ReportWait()
+{
+    if (m_owner.stalls && !m_messages.IsEmpty())
+    {
+        const Ticks since = std::exchange(m_waitingSince, Now().GetTimeStep());
+        m_owner.stalls->NotifyProgress(m_source, m_destination, TimeStep(since));
+    }
+}
+
+void
 TcpConnection::Read()
 {
     const auto data = m_receiver->Recv(UINT32_MAX, 0);
     const uint64_t before = m_read;
     m_read += data ? data->GetSize() : 0;
-    if (m_owner.stalls)
-    {
-        const Ticks since = std::exchange(m_waitingSince, Now().GetTimeStep());
-        m_owner.stalls->NotifyProgress(m_source, m_destination, TimeStep(since));
-    }
+    ReportWait();
     while (!m_messages.IsEmpty())
     {
         const auto message = m_messages[0];

@@ -39,6 +39,8 @@ class TcpConnection
 
     /// Send a transfer after those before it.
     void Carry(const Transfer& transfer);
+    /// Tell the stall observer of the wait for data that ends now, or that the run ends in.
+    void ReportWait();
 
   private:
     /// A transfer that has not arrived.

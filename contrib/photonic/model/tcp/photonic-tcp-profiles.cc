@@ -11,6 +11,8 @@
 #include "ns3/photonic-input-error.h"
 #include "ns3/tcp-bbr.h"
 #include "ns3/tcp-dctcp.h"
+#include "ns3/tcp-ledbat.h"
+#include "ns3/tcp-lp.h"
 
 #include <algorithm>
 
@@ -172,8 +174,8 @@ TcpTransport::GetTypeId()
                           MakeUintegerChecker<uint32_t>(1, 1 << 16))
             .AddAttribute("ReceiveBuffer",
                           "A connection's receive buffer, which bounds its window. auto is twice "
-                          "the network's bandwidth-delay product and at least 128 KiB, or just "
-                          "128 KiB (ns3).",
+                          "the network's bandwidth-delay product and at least 128 KiB and 24 "
+                          "segments, or just 128 KiB (ns3).",
                           automatic,
                           MakeAutoAccessor<UintegerValue>(&TcpTransport::m_receiveBuffer, buffer),
                           MakeAutoChecker(buffer))
@@ -200,12 +202,14 @@ TcpTransport::GetTypeId()
                           BooleanValue(true),
                           MakeBooleanAccessor(&TcpTransport::m_sack),
                           flag)
-            .AddAttribute("Timestamps",
-                          "Whether round trips are measured with the timestamp option, which "
-                          "counts whole milliseconds. auto is on for ns3 only.",
-                          automatic,
-                          MakeAutoAccessor<BooleanValue>(&TcpTransport::m_timestamps, flag),
-                          MakeAutoChecker(flag))
+            .AddAttribute(
+                "Timestamps",
+                "Whether round trips are measured with the timestamp option, which "
+                "counts whole milliseconds. auto is on for the profile ns3, and for ledbat "
+                "and lp, which need it.",
+                automatic,
+                MakeAutoAccessor<BooleanValue>(&TcpTransport::m_timestamps, flag),
+                MakeAutoChecker(flag))
             .AddAttribute("Ecn",
                           "Whether switches may mark segments to signal congestion. auto is on "
                           "for dctcp only, which needs it.",
@@ -251,14 +255,20 @@ TcpTransport::Resolve(const Topology::Shape& shape, uint32_t mtu) const
     settings.congestionControl = FindCongestionControl(m_congestionControl);
     const bool needsEcn = IsKindOf(settings.congestionControl, TcpDctcp::GetTypeId());
     const bool needsPacing = IsKindOf(settings.congestionControl, TcpBbr::GetTypeId());
-    settings.ecn = m_ecn.value_or(needsEcn);
-    settings.pacing = m_pacing.value_or(needsPacing);
-    if ((needsEcn && !settings.ecn) || (needsPacing && !settings.pacing))
-    {
-        throw InputError(needsEcn ? "transport.ecn" : "transport.pacing",
-                         "cannot be off with ",
-                         m_congestionControl);
-    }
+    // Without the one-way delays that timestamps give them, these two are NewReno.
+    const bool needsTimestamps = IsKindOf(settings.congestionControl, TcpLedbat::GetTypeId()) ||
+                                 IsKindOf(settings.congestionControl, TcpLp::GetTypeId());
+    const auto resolve = [this](const char* key, std::optional<bool> isOn, bool isNeeded) {
+        if (isNeeded && !isOn.value_or(true))
+        {
+            throw InputError(key, "cannot be off with ", m_congestionControl);
+        }
+        return isOn.value_or(isNeeded);
+    };
+    settings.ecn = resolve("transport.ecn", m_ecn, needsEcn);
+    settings.pacing = resolve("transport.pacing", m_pacing, needsPacing);
+    settings.timestamps = resolve("transport.timestamps", m_timestamps, needsTimestamps) ||
+                          m_timestamps.value_or(isStock);
     settings.maxPacingRate = shape.hostRate;
     settings.smallQueues = m_smallQueues.value_or(!isStock);
     settings.hystart = m_hystart.value_or(m_profile != Profile::DATACENTER);
@@ -276,7 +286,6 @@ TcpTransport::Resolve(const Topology::Shape& shape, uint32_t mtu) const
     settings.delayedAckCount = m_delayedAckCount;
 
     settings.sack = m_sack;
-    settings.timestamps = m_timestamps.value_or(isStock);
     settings.envelopeSize = m_envelopeSize;
     const uint32_t largest = mtu - HEADER_BYTES - (settings.timestamps ? TIMESTAMP_BYTES : 0);
     settings.mss = m_mss.value_or(isStock ? std::min(536U, largest) : largest);
@@ -287,8 +296,10 @@ TcpTransport::Resolve(const Topology::Shape& shape, uint32_t mtu) const
 
     const double product =
         static_cast<double>(shape.hostRate.GetBitRate()) / 8 * ToSeconds(shape.baseRoundTrip);
-    const auto fitting = static_cast<uint32_t>(
-        std::clamp<double>(isStock ? 0 : 2 * product, DEFAULT_BUFFER, MAX_BUFFER));
+    // With traffic both ways, a round trip also waits behind some frames at each host and switch.
+    const double needed = std::max(2 * product, 24.0 * settings.mss);
+    const auto fitting =
+        static_cast<uint32_t>(std::clamp<double>(isStock ? 0 : needed, DEFAULT_BUFFER, MAX_BUFFER));
     settings.receiveBuffer = m_receiveBuffer.value_or(fitting);
     settings.sendBuffer =
         m_sendBuffer.value_or(std::min(settings.receiveBuffer * (isStock ? 1 : 2), MAX_BUFFER));

@@ -228,6 +228,12 @@ ProfiledTcpSocket::ReceivedAck(Ptr<Packet> packet, const TcpHeader& header)
     m_isHoldingBack = false;
     BoundWindow();
     SendWhatFits();
+    if (m_tcb->m_pacing && m_pacingTimer.IsRunning() && m_state == ESTABLISHED &&
+        UnAckDataCount() == 0)
+    {
+        // ns-3 leaves the timer running for data that pacing has not let go yet.
+        m_retxEvent.Cancel();
+    }
 
     if (m_context->samples && packet->GetSize() == 0 && m_lastSend != 0 &&
         (Now().GetTimeStep() >= m_nextSample || m_tcb->m_congState != stateBefore))
@@ -461,6 +467,14 @@ ProfiledTcpSocket::SendSyn(uint8_t flags)
         CountTimeout();
     }
     Time timeout = m_context->settings.initialRto;
+    if (isRepeat)
+    {
+        // ns-3 would time the answer from the first SYN, and so take an outage for the round trip.
+        // Pacing and BBR need some value until data has been timed.
+        m_history.clear();
+        m_tcb->m_srtt = timeout;
+        m_tcb->m_lastRtt = timeout;
+    }
     for (uint32_t i = 0; i < m_synTimeouts && timeout < GetMaxRto(); ++i)
     {
         timeout = Min(timeout + timeout, GetMaxRto());

@@ -7,6 +7,8 @@
 
 #include "ns3/boolean.h"
 #include "ns3/photonic-components.h"
+#include "ns3/photonic-ethernet-port.h"
+#include "ns3/photonic-outage-log.h"
 #include "ns3/simulator.h"
 #include "ns3/tcp-cubic.h"
 
@@ -21,6 +23,20 @@ namespace
 {
 
 constexpr int64_t FIRST_STREAM = 1'000'000;
+
+/// A small queue always holds a few frames. That is no congestion, however long they are.
+void
+SpareSmallQueueFromMarks(const Ptr<EthernetDevice>& device)
+{
+    constexpr uint64_t FRAMES = 16;
+    if (DynamicCast<EthernetPort>(device))
+    {
+        UintegerValue threshold;
+        device->GetAttribute("EcnThreshold", threshold);
+        const uint64_t least = FRAMES * EthernetDevice::GetFrameBytes(device->GetMtu());
+        device->SetAttribute("EcnThreshold", UintegerValue(std::max(threshold.Get(), least)));
+    }
+}
 
 } // namespace
 
@@ -118,6 +134,7 @@ TcpTransport::Install(Ptr<Topology> topology)
         if (context.settings.smallQueues)
         {
             m_state->hosts.back()->GetSmallQueue().Enable(context.settings.maxPacingRate, mtu);
+            SpareSmallQueueFromMarks(topology->GetHostDevice(node - nodes.Begin()));
         }
     }
     Simulator::ScheduleDestroy(&TcpTransport::Dispose, Ptr(this));
@@ -179,17 +196,22 @@ TcpTransport::Report(Results& results)
     summary["timeouts"] = GetTimeouts();
     summary["connections"] = m_state->opened;
     summary["tcp"] = GetSettings().ToJson();
+    for (auto& [pair, connection] : m_state->connections)
+    {
+        connection.ReportWait();
+    }
 
     if (GetRetransmissions() == 0 || m_state->topology->GetDrops().GetTotal() > 0)
     {
         return;
     }
+    const auto* outages = dynamic_cast<const OutageLog*>(m_state->context->stalls);
     if (GetTimeouts() == 0)
     {
         results.Warn("TCP took reordered frames for lost ones and sent them again; a higher "
                      "transport.dup_ack_threshold, such as 100, avoids that");
     }
-    else if (!m_state->context->stalls)
+    else if (!outages || outages->GetRecords().empty())
     {
         results.Warn("TCP timed out on frames that were only queued; a longer transport.min_rto "
                      "avoids that");
