@@ -385,7 +385,9 @@ PacketFabricHelper::NotifyJobEnd(uint32_t job)
 StallObserver*
 PacketFabricHelper::GetStallObserver()
 {
-    return m_controller->RunsLive() ? &m_controller->GetLog() : nullptr;
+    // Whatever the trigger, a program may ask the controller to reconfigure.
+    Install();
+    return m_ocsLayer->GetDevices().empty() ? nullptr : &m_controller->GetLog();
 }
 
 DropCounts

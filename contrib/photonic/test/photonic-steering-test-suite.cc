@@ -4,6 +4,7 @@
 
 #include "ns3/photonic-assignment.h"
 #include "ns3/photonic-components.h"
+#include "ns3/photonic-tcp-transport.h"
 
 #include <numeric>
 #include <random>
@@ -385,6 +386,51 @@ DragonflyStaysConnected(Case& test)
     EXPECT((dragonfly->GetOcsLayer().GetCircuits() == Circuits{{1, 3, 0, 2}}));
 }
 
+void
+ThresholdCountsTheJoinedSetting(Case& test)
+{
+    // Two pairs would serve all four demands, but the ring that joins them serves two, as now.
+    auto problem = MakeProblem({{{0, 9, 0, 0}, {8, 0, 0, 0}, {0, 0, 0, 9}, {0, 0, 8, 0}}});
+    problem.hasCore = false;
+    problem.isLive = true;
+    problem.current = {{3, 0, 1, 2}};
+    const auto policy = CreateComponent<SteeringPolicy>("max-weight");
+    policy->SetAttribute("Threshold", StringValue("0.2"));
+    EXPECT(policy->Solve(problem) == problem.current);
+    policy->SetAttribute("Threshold", StringValue("0.1"));
+    EXPECT((policy->Solve(problem) == Circuits{{1, 0, 3, 2}}));
+}
+
+void
+RequestsByHandAreRecorded(Case& test)
+{
+    const auto tree = MakeFabric("fat-tree", TWO_PODS, {{"policy", "fixed"}});
+    const auto tcp = CreateObject<TcpTransport>();
+    tcp->Install(tree);
+    Ledger ledger(*tcp);
+    ledger.Offer(0, 1, 1'000'000);
+    Simulator::Schedule(MicroSeconds(300), [&] { tree->GetController()->Request({{1, 0}}); });
+    Simulator::Run();
+    // The retries come after 5, 15, ... 315 ms.
+    const auto& record = tree->GetController()->GetLog().GetRecords().at(0);
+    EXPECT_EQ(record.timeouts, 6);
+    EXPECT_NEAR(record.longestStall.GetSeconds(), 0.315, 0.001);
+}
+
+void
+RequestBeforeTheRunComesFirst(Case& test)
+{
+    auto network = TWO_PODS;
+    network["pods"] = "3";
+    const auto tree = MakeFabric("fat-tree", network, {{"policy", "fixed"}, {"circuits", "1,2,0"}});
+    tree->Install();
+    tree->GetController()->SetAttribute("ComputeTime", StringValue("1us"));
+    tree->GetController()->Request({{1, 0, 2}});
+    Simulator::Run();
+    EXPECT_EQ(tree->GetController()->GetLog().GetRecords().size(), 2);
+    EXPECT((tree->GetOcsLayer().GetCircuits() == Circuits{{1, 2, 0}}));
+}
+
 const Suite g_steering("photonic-steering",
                        {{"matching equals brute force", MatchingEqualsBruteForce},
                         {"a threshold keeps the circuits", ThresholdKeepsTheCircuits},
@@ -399,7 +445,10 @@ const Suite g_steering("photonic-steering",
                         {"balanced overflows to the core", BalancedOverflowsToTheCore},
                         {"a dragonfly uses all parallel links", DragonflyUsesAllParallelLinks},
                         {"k shortest paths equal a full search", KShortestPathsEqualAFullSearch},
-                        {"a dragonfly stays connected", DragonflyStaysConnected}});
+                        {"a dragonfly stays connected", DragonflyStaysConnected},
+                        {"a threshold counts the joined setting", ThresholdCountsTheJoinedSetting},
+                        {"requests by hand are recorded", RequestsByHandAreRecorded},
+                        {"a request before the run comes first", RequestBeforeTheRunComesFirst}});
 
 } // namespace
 

@@ -48,7 +48,10 @@ MaxWeightPolicy::Solve(const SteeringProblem& problem)
     }
     constexpr double roundingError = 1e-9;
     const double needed = Score(problem, problem.current) * (1 + m_threshold + roundingError);
-    return Score(problem, circuits) > needed ? circuits : problem.current;
+    // What counts is the setting that the controller will make of the answer.
+    auto joined = circuits;
+    problem.Reconnect(joined);
+    return Score(problem, joined) > needed ? circuits : problem.current;
 }
 
 Circuits

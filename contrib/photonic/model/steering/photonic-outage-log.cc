@@ -73,7 +73,8 @@ OutageLog::NotifyHit(uint32_t source, uint32_t destination, Effect effect)
 Reconfiguration*
 OutageLog::FindCause(uint32_t source, uint32_t destination) const
 {
-    const auto found = m_cause.find(GetPairKey(source, destination));
+    const auto found =
+        m_cause.empty() ? m_cause.end() : m_cause.find(GetPairKey(source, destination));
     return found == m_cause.end() ? nullptr : found->second;
 }
 

@@ -15,6 +15,18 @@ namespace ns3::photonic
 
 PHOTONIC_REGISTER_SECTION(SteeringController, "steering");
 
+namespace
+{
+
+/// Circuits are set at no cost before any traffic, but not under a plan that starts from others.
+bool
+CanPreset(const std::optional<Reconfigurer>& reconfigurer)
+{
+    return Simulator::Now().IsZero() && !(reconfigurer && reconfigurer->IsBusy());
+}
+
+} // namespace
+
 TypeId
 SteeringController::GetTypeId()
 {
@@ -222,7 +234,7 @@ SteeringController::HandleJobChange()
     {
         return;
     }
-    if (Simulator::Now().IsZero())
+    if (CanPreset(m_reconfigurer))
     {
         m_layer->Preset(Decide(false));
         return;
@@ -239,7 +251,7 @@ SteeringController::StartApplication()
     }
     WarnOfPitfalls();
     const Time now = Simulator::Now();
-    if (m_trigger == START && now.IsZero())
+    if (m_trigger == START && CanPreset(m_reconfigurer))
     {
         m_layer->Preset(Decide(false));
     }
