@@ -15,6 +15,7 @@ from ns3_photonic.errors import InputError
 PARTIAL = ".partial-"
 """The start of the name of whatever is still being written."""
 RESULTS = Path("results")
+_LOGS = (".log", ".out", ".err", ".txt")
 _OUR_PAGE = b'<meta name="generator" content="ns3-photonic">'
 
 
@@ -70,10 +71,12 @@ def shown(path: Path) -> Path:
 
 
 def is_vacant(folder: Path) -> bool:
-    """Whether a folder is missing or holds nothing but what a killed process left."""
+    """Whether a folder is missing or holds only hidden files and logs, such as the command's own."""
     if folder.exists() and not folder.is_dir():
         raise InputError(folder, "is a file, not a folder")
-    return not folder.exists() or all(p.name.startswith(PARTIAL) for p in folder.iterdir())
+    return not folder.exists() or all(
+        path.name.startswith(".") or path.suffix in _LOGS for path in folder.iterdir()
+    )
 
 
 @contextmanager

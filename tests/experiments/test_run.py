@@ -169,3 +169,11 @@ def test_a_crash_on_a_full_disk_is_told_as_the_full_disk(tiny, monkeypatch):
     monkeypatch.setattr(Simulator, "run", crash)
     with pytest.raises(InputError, match="out: cannot be written: No space left"):
         run(tiny, out="out")
+
+
+def test_a_log_and_hidden_files_do_not_occupy_a_folder(tiny):
+    Path("out").mkdir()
+    for name in ("run.log", ".gitkeep"):
+        Path("out", name).write_text("mine")
+    assert run(tiny, out="out").completed
+    assert Path("out/run.log").read_text() == Path("out/.gitkeep").read_text() == "mine"
