@@ -91,7 +91,7 @@ def test_tcp_delivers_and_reordering_is_reported(network, tmp_path):
     summary = run_small(network, changes, tmp_path).summary
     assert summary["bytes_delivered"] == summary["bytes_offered"] > 0
     assert summary["packets_delivered"] > summary["bytes_delivered"] / 1460
-    assert summary["frames_dropped"] == 0
+    assert summary["frames_dropped"] == summary["retransmissions"] == 0
     assert 0 < summary["reordered_share"] < 1
 
 

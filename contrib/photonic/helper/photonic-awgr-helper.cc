@@ -176,7 +176,8 @@ AwgrHelper::GetShape() const
             outline.hostsPerPod,
             m_channelRate * uint64_t{m_channels},
             2 * oneWay,
-            memory};
+            memory,
+            settings.transfers > 1 || m_switching == AwgrSwitching::SEGMENT};
 }
 
 std::vector<Ptr<EthernetDevice>>

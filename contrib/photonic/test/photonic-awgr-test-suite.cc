@@ -374,7 +374,7 @@ FullQueueDropsOrHoldsBack(Case& test)
 {
     for (const bool hasQueueDisc : {false, true})
     {
-        Config::SetDefault("ns3::photonic::AwgrNetDevice::HostQueue", StringValue("10KB"));
+        Config::SetDefault("ns3::photonic::AwgrNetDevice::HostQueueSize", StringValue("10KB"));
         Network network("awgr-tree", {{"Arity", "2"}});
         network.helper->InstallInternet();
         if (hasQueueDisc)

@@ -33,7 +33,7 @@ AwgrNetDevice::GetTypeId()
             .SetParent<EthernetDevice>()
             .SetGroupName("Photonic")
             .AddConstructor<AwgrNetDevice>()
-            .AddAttribute("HostQueue",
+            .AddAttribute("HostQueueSize",
                           "The bytes of Ethernet frames that may wait at a host. Further frames "
                           "are dropped. The lossless transport has no such limit.",
                           UintegerValue(UNLIMITED),

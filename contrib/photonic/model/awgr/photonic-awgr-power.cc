@@ -18,39 +18,39 @@ AwgrPower::GetTypeId()
             .SetParent<Object>()
             .SetGroupName("Photonic")
             .AddConstructor<AwgrPower>()
-            .AddAttribute("LaserPower",
+            .AddAttribute("LaserW",
                           "What the laser of one channel of a host or buffer draws, in W. Assumed.",
                           DoubleValue(0.5),
                           MakeDoubleAccessor(&AwgrPower::m_laserPower),
                           MakeDoubleChecker<double>(0, 1000))
-            .AddAttribute("ConverterPower",
+            .AddAttribute("ConverterW",
                           "What a tunable wavelength converter draws, in W. Each input channel of "
                           "a switch has one. Assumed.",
                           DoubleValue(1),
                           MakeDoubleAccessor(&AwgrPower::m_converterPower),
                           MakeDoubleChecker<double>(0, 1000))
             .AddAttribute(
-                "BufferPower",
+                "BufferWPerMib",
                 "What a buffer draws, in W per MiB. An unlimited one counts at its peak. Assumed.",
                 DoubleValue(0.1),
                 MakeDoubleAccessor(&AwgrPower::m_bufferPower),
                 MakeDoubleChecker<double>(0, 1000))
-            .AddAttribute("ControlPower",
+            .AddAttribute("ControlW",
                           "What the control plane of a switch draws, in W. Assumed.",
                           DoubleValue(5),
                           MakeDoubleAccessor(&AwgrPower::m_controlPower),
                           MakeDoubleChecker<double>(0, 10000))
-            .AddAttribute("TransceiverEnergy",
+            .AddAttribute("TransceiverPjPerBit",
                           "The energy to send and receive a bit over one segment, in pJ. Assumed.",
                           DoubleValue(5),
                           MakeDoubleAccessor(&AwgrPower::m_transceiverEnergy),
                           MakeDoubleChecker<double>(0, 10000))
-            .AddAttribute("BufferEnergy",
+            .AddAttribute("BufferPjPerBit",
                           "The energy to write a bit into a buffer and read it, in pJ. Assumed.",
                           DoubleValue(1),
                           MakeDoubleAccessor(&AwgrPower::m_bufferEnergy),
                           MakeDoubleChecker<double>(0, 10000))
-            .AddAttribute("TuningEnergy",
+            .AddAttribute("TuningPj",
                           "The energy for a converter to change its wavelength, in pJ. Assumed.",
                           DoubleValue(100),
                           MakeDoubleAccessor(&AwgrPower::m_tuningEnergy),
