@@ -71,7 +71,7 @@ def shown(path: Path) -> Path:
 
 
 def is_vacant(folder: Path) -> bool:
-    """Whether a folder is missing or holds only hidden files and logs, such as the command's own."""
+    """Whether a folder is missing or holds only hidden files and logs, such as our own."""
     if folder.exists() and not folder.is_dir():
         raise InputError(folder, "is a file, not a folder")
     return not folder.exists() or all(

@@ -6,7 +6,7 @@ import json
 import os
 import tomllib
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -40,6 +40,10 @@ _TEXT_TYPES = {
 }
 
 
+def _at_home(folder: Folder) -> Path:
+    return Path(os.path.expanduser(folder))  # noqa: PTH111 (Path's raises on ~nobody)
+
+
 def _read_document(path: Path, parse: Callable[[str], Any]) -> dict[str, Any]:
     try:
         document = parse(path.read_text(encoding="utf-8-sig"))
@@ -62,13 +66,21 @@ def _read_versioned(path: Path) -> dict[str, Any]:
     return document
 
 
-def _read_csv(path: Path, required: Sequence[str]) -> pd.DataFrame:
+def _require_unchanged(path: Path, text: str) -> None:
+    """Files are read late, and those of another run must not be taken for this one's."""
+    if not path.parent.is_dir():
+        raise ResultsError(f"{path.parent}: the folder is gone")
+    if repr(_read_versioned(path)) != text:
+        raise ResultsError(f"{path.parent}: holds other results by now; load it again")
+
+
+def _read_csv(path: Path, required: Sequence[str], texts: Sequence[str] = ()) -> pd.DataFrame:
     import pandas as pd
 
     try:
         table = pd.read_csv(
             path,
-            dtype=dict(_TEXT_TYPES),
+            dtype={**_TEXT_TYPES, **dict.fromkeys(texts, "str")},
             index_col=False,
             keep_default_na=False,
             na_values=[""],
@@ -114,8 +126,11 @@ class Run:
     """
 
     def __init__(self, folder: Folder) -> None:
-        self.folder = Path(folder)
+        self.folder = _at_home(folder)
         self.summary: dict[str, Any] = _read_versioned(self.folder / "summary.json")
+        self._require_unchanged = partial(
+            _require_unchanged, self.folder / "summary.json", repr(self.summary)
+        )
         self._tables: dict[str, pd.DataFrame] = {}
 
     def __repr__(self) -> str:
@@ -136,12 +151,14 @@ class Run:
     @cached_property
     def scenario(self) -> dict[str, Any]:
         """The scenario with every default filled in; empty for the run of a C++ program."""
+        self._require_unchanged()
         path = self.folder / "scenario.toml"
         return _read_document(path, tomllib.loads) if path.exists() else {}
 
     @cached_property
     def record(self) -> dict[str, Any]:
         """run.json: versions, wall time, CPU time and memory."""
+        self._require_unchanged()
         path = self.folder / "run.json"
         return _read_document(path, json.loads) if path.exists() else {}
 
@@ -176,15 +193,14 @@ class Run:
     def _read(self, name: str) -> pd.DataFrame:
         import pandas as pd
 
+        self._require_unchanged()
         path = self.folder / f"{name}.csv"
         columns = _COLUMNS[name].split(",") if name in _COLUMNS else []
         if self.has(name) or not columns:
             table = _read_csv(path, columns)
             _require_numbers(path, table, columns)
-        elif self.folder.is_dir():
-            table = pd.DataFrame({c: pd.Series(dtype=_TEXT_TYPES.get(c, float)) for c in columns})
         else:
-            raise ResultsError(f"{self.folder}: the folder is gone")
+            table = pd.DataFrame({c: pd.Series(dtype=_TEXT_TYPES.get(c, float)) for c in columns})
         if name == "messages":
             table["time_s"] = table["end_s"] - table["start_s"]
         if {"bytes", "width_s"} <= set(columns):
@@ -269,7 +285,7 @@ class Sweep:
     """The results of a sweep."""
 
     def __init__(self, folder: Folder) -> None:
-        self.folder = Path(folder)
+        self.folder = _at_home(folder)
         path = self.folder / "sweep.json"
         self.description: dict[str, Any] = _read_versioned(path)
         try:
@@ -285,7 +301,18 @@ class Sweep:
     @cached_property
     def results(self) -> pd.DataFrame:
         """A row per run: the varied keys, `seed`, the summary's scalars, and how it ended."""
-        return _read_csv(self.folder / "results.csv", [*self.varied, "seed"])
+        _require_unchanged(self.folder / "sweep.json", repr(self.description))
+        path = self.folder / "results.csv"
+        if not path.exists():
+            raise ResultsError(f"{self.folder}: the sweep has not finished; call it again to go on")
+        table = _read_csv(path, [*self.varied, "seed"])
+        if parsed := [key for key in self.varied if table[key].dtype != "str"]:
+            # As numbers, the labels "1.1" and "1.10" would be averaged as one point.
+            texts = _read_csv(path, [], parsed)
+            for key in parsed:
+                if texts[key].nunique() > table[key].nunique():
+                    table[key] = texts[key]
+        return table
 
     def means(self, *metrics: str, by: Sequence[str] | None = None) -> pd.DataFrame:
         """Means over the seeds with 95% intervals, of all metrics unless some are named.
@@ -298,18 +325,23 @@ class Sweep:
 
     def run(self, name: str) -> Run:
         """The run that the column `run` calls by this name."""
-        return Run(self.folder / "runs" / name)
+        return Run(self._find(name))
+
+    def _find(self, name: str) -> Path:
+        # A later sweep in the same folder moves the runs that it does not ask for.
+        usual, moved = (self.folder / part / name for part in ("runs", "earlier"))
+        return moved if moved.is_dir() and not usual.is_dir() else usual
 
     def runs(self) -> Iterator[Run]:
         """The runs that left results, in the table's order."""
         for name in self.results["run"].dropna():
-            if (self.folder / "runs" / name / "summary.json").is_file():
+            if (self._find(name) / "summary.json").is_file():
                 yield self.run(name)
 
 
 def load(folder: Folder) -> Run | Sweep:
     """The results in a folder, whether a run's or a sweep's."""
-    path = Path(folder)
+    path = _at_home(folder)
     if (path / "sweep.json").exists():
         return Sweep(path)
     if (path / "summary.json").exists():

@@ -10,6 +10,7 @@ import pytest
 import ns3_photonic
 from ns3_photonic import IncompleteRunError, InputError, SimulatorError, run
 from ns3_photonic.simulator import Simulator
+from photonic_plots import ResultsError
 
 LONG = "workload.message_size=100GB"
 
@@ -177,3 +178,12 @@ def test_a_log_and_hidden_files_do_not_occupy_a_folder(tiny):
         Path("out", name).write_text("mine")
     assert run(tiny, out="out").completed
     assert Path("out/run.log").read_text() == Path("out/.gitkeep").read_text() == "mine"
+
+
+def test_a_replaced_run_does_not_read_its_successors_tables(tiny):
+    first = run(tiny, out="out")
+    run(tiny, out="out", force=True)
+    assert len(first.ranks) == 8
+    run(tiny, {"workload.ranks": 4}, out="out", force=True)
+    with pytest.raises(ResultsError, match="holds other results by now"):
+        first.table("messages")

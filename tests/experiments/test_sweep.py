@@ -11,7 +11,7 @@ import pytest
 
 from ns3_photonic import InputError, SweepSpec, native_files, run, sweep
 from ns3_photonic.simulator import Simulator
-from photonic_plots import write_page
+from photonic_plots import ResultsError, load, write_page
 
 SIZES = {"workload.message_size": ["10KB", "20KB"]}
 FLOWS = "src,dst,bytes\n" + "".join(f"{rank},{7 - rank},400000\n" for rank in range(8))
@@ -262,4 +262,21 @@ def test_an_interrupted_sweep_names_its_folder(sweep_file, photonic, monkeypatch
     monkeypatch.setattr(Simulator, "run", interrupt)
     status, _, errors = photonic("sweep", sweep_file)
     assert (status, errors.endswith("with --out results/s\n")) == (130, True)
-    assert Path("results/s/sweep.json").exists()
+    assert "has not finished" in photonic("report", "results/s")[2]
+
+
+def test_labels_that_look_like_one_number_stay_apart(tiny):
+    means = sweep(tiny, {"label": ["1.1", "1.10"], "network.pods": [2]}, seeds=2).means()
+    assert means[["label", "network.pods", "runs"]].values.tolist() == [
+        ["1.1", 2, 2],
+        ["1.10", 2, 2],
+    ]
+
+
+def test_a_sweep_keeps_its_runs_when_another_takes_its_folder(tiny):
+    first = sweep(tiny, SIZES, out="out")
+    unread = load("out")
+    sweep(tiny, seeds=2, out="out")
+    assert [each.messages["bytes"][0] for each in first.runs()] == [10_000, 20_000]
+    with pytest.raises(ResultsError, match="holds other results by now"):
+        unread.means()
