@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import resource
 import signal
 import subprocess
 import threading
@@ -62,6 +63,10 @@ class _Server:
             )
         except OSError as error:
             raise SimulatorError(f"the simulator cannot be started: {error}") from None
+        with suppress(OSError):
+            # record.pcap opens a file for each host, and the usual soft limit is 1,024.
+            most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+            resource.prlimit(self.process.pid, resource.RLIMIT_NOFILE, (most, most))
         self._talking = threading.Lock()
 
     def request(self, words: list[str], on_progress: OnProgress | None) -> _Reply:

@@ -1,6 +1,7 @@
 import json
 import os
 import pickle
+import resource
 import signal
 import threading
 from pathlib import Path
@@ -187,3 +188,14 @@ def test_a_replaced_run_does_not_read_its_successors_tables(tiny):
     run(tiny, {"workload.ranks": 4}, out="out", force=True)
     with pytest.raises(ResultsError, match="holds other results by now"):
         first.table("messages")
+
+
+def test_captures_may_outnumber_the_soft_limit_on_open_files(tiny, processes):
+    limits = (32, resource.getrlimit(resource.RLIMIT_NOFILE)[1])
+    command = processes.start(
+        "photonic",
+        *("run", tiny, "--set=record.pcap=true", "--set=network.hosts_per_tor=16", "--out=out"),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, limits),
+    )
+    assert command.communicate()[1] == ""
+    assert len(list(Path("out").glob("*.pcap"))) == 64

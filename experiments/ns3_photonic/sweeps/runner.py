@@ -150,7 +150,8 @@ class PreparedSweep:
             missing = [name for name in self._runs if name not in finished]
             if self._progress:
                 done = f", of which {len(finished):,} are done already" if finished else ""
-                display.note(f"{self._title}: {len(self._runs):,} runs{done}")
+                noun = "run" if len(self._runs) == 1 else "runs"
+                display.note(f"{self._title}: {len(self._runs):,} {noun}{done}")
             failures = self._execute(missing, client) if missing else {}
             rows = list(self._rows(failures))
             tables.write(self._folder, self._spec.varied, rows)
