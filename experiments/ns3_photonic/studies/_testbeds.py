@@ -18,16 +18,13 @@ if TYPE_CHECKING:
 
 COMPUTE = "workload.compute_time"
 TOLERANCE = 0.15
-
-
-def toroidal(quick: bool) -> dict[str, Any]:
-    """The GTC-like workload at a volume that is far below the papers' minutes of traffic."""
-    return {
-        "workload.trace": "",
-        "workload.pattern": "toroidal",
-        "workload.compute_scale": 1,
-        "workload.iterations": 1 if quick else 2,
-    }
+TOROIDAL: dict[str, object] = {
+    "workload.trace": "",
+    "workload.pattern": "toroidal",
+    "workload.compute_scale": 1,
+    "workload.iterations": 1,
+}
+"""One step of the GTC-like workload, where the papers run minutes of them."""
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from typing import Any
 
 import photonic_plots as plots
 from ns3_photonic import SweepSpec, example, folders
-from ns3_photonic.studies._testbeds import COMPUTE, Curves, compare, toroidal
+from ns3_photonic.studies._testbeds import COMPUTE, TOROIDAL, Curves, compare
 from ns3_photonic.study import SUMMARY_ONLY, Options
 
 _HOSTS = 32
@@ -55,8 +55,8 @@ def _sweep(
         example("testbed-dragonfly"),
         {COMPUTE: [f"{each}us" for each in (computes_us[::2] if options.quick else computes_us)]},
         points=[{"label": label, "steering.circuits": each} for label, each in settings.items()],
-        seeds=options.seeds or (1 if options.quick else 10),
-        fixed=SUMMARY_ONLY | toroidal(options.quick) | fixed,
+        seeds=options.seeds or (1 if options.quick else 5),
+        fixed=SUMMARY_ONLY | TOROIDAL | fixed,
     )
 
 
@@ -113,9 +113,10 @@ def _one_switch(results: dict[str, plots.Sweep]) -> plots.Section:
     )
 
 
-def _two_switches(runs: Any) -> plots.Section:
+def _two_switches(sweep: plots.Sweep) -> plots.Section:
     import pandas as pd
 
+    runs = sweep.results
     curves = Curves.of(runs)
     calibration = ("crossed", "full match")
     compute = curves.calibrate(*calibration, 85 / 57)
@@ -139,4 +140,4 @@ def _two_switches(runs: Any) -> plots.Section:
 
 
 def report(results: dict[str, plots.Sweep], options: Options) -> list[plots.Section]:
-    return [_one_switch(results), _two_switches(results["two-switches"].results)]
+    return [_one_switch(results), _two_switches(results["two-switches"])]

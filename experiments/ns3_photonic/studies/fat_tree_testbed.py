@@ -11,7 +11,7 @@ from __future__ import annotations
 
 import photonic_plots as plots
 from ns3_photonic import SweepSpec, example
-from ns3_photonic.studies._testbeds import COMPUTE, Curves, compare, toroidal
+from ns3_photonic.studies._testbeds import COMPUTE, TOROIDAL, Curves, compare
 from ns3_photonic.study import Options
 
 _SETTINGS = {
@@ -29,13 +29,13 @@ def sweeps(options: Options) -> dict[str, SweepSpec]:
         {"label": label, "steering.policy": policy, "network.taper": taper}
         for label, (policy, taper) in _SETTINGS.items()
     ]
-    computes = [0, 4000] if options.quick else [0, 1000, 2000, 4000]
+    computes = [0, 4000] if options.quick else [0, 1000, 4000]
     spec = SweepSpec(
         example("testbed-fat-tree"),
         {COMPUTE: [f"{microseconds}us" for microseconds in computes]},
         points=points,
         seeds=options.seeds or (1 if options.quick else 10),
-        fixed=toroidal(options.quick) | {"record.messages": False, "record.timeline": False},
+        fixed=TOROIDAL | {"record.messages": False, "record.timeline": False},
     )
     return {"testbed": spec}
 

@@ -43,8 +43,8 @@ _ONE_PHASE = SUMMARY_ONLY | {"steering.port_poll_time": "0s", "steering.rule_upd
 def _stalls(options: Options) -> SweepSpec:
     draw = random.Random(1)
     onsets = [
-        draw.randrange(500_000, 1_500_000)
-        for _ in range(options.seeds or (2 if options.quick else 10))
+        draw.randrange(400_000, 1_000_000)
+        for _ in range(options.seeds or (2 if options.quick else 8))
     ]
     lengths = (
         ["20us", "1ms", "204ms"]
@@ -60,7 +60,7 @@ def _stalls(options: Options) -> SweepSpec:
             _CONTROL: ["cubic", "dctcp"] if options.quick else ["cubic", "newreno", "dctcp", "bbr"],
             "steering.times": [[f"{onset}ns"] for onset in onsets],
         },
-        fixed=_ONE_PHASE | {_SIZE: "3MB"},
+        fixed=_ONE_PHASE | {_SIZE: "2MB"},
     )
 
 
@@ -77,7 +77,7 @@ def _phases(options: Options) -> SweepSpec:
         example("outage"),
         {_SIZE: [f"{50 * 4**step}KB" for step in range(5 if options.quick else 7)]},
         points=points,
-        seeds=options.seeds or (1 if options.quick else 5),
+        seeds=options.seeds or (1 if options.quick else 3),
         fixed=_ONE_PHASE
         | {f"network.{key}": value for key, value in network.items()}
         | {"steering.times": ["50us"], _RTO: "5ms"},
@@ -104,7 +104,7 @@ def _stall_section(runs: pd.DataFrame, rto: str) -> plots.Section:
     ]
     return plots.Section(
         f"Stall with a minimum RTO of {rto}",
-        "Two hosts exchange 3 MB at 10 Gb/s, and both uplinks are swapped at a random moment. The "
+        "Two hosts exchange 2 MB at 10 Gb/s, and both uplinks are swapped at a random moment. The "
         "stall is the longest wait for data in order. The table is for Cubic. The closed form holds "
         "once an outage swallows a whole window, so that only a timeout can restart the flow.",
         table,
