@@ -8,7 +8,7 @@ from typing import Any
 
 from ns3_photonic import schema, values
 from ns3_photonic.schema import Key
-from ns3_photonic.units import TIME
+from photonic_traces.units import TIME
 
 _INTRODUCTION = """\
 # Scenario keys

@@ -12,8 +12,8 @@ from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
 
 from ns3_photonic.errors import not_one_of
 from ns3_photonic.schema import Key
-from ns3_photonic.units import RATE, SIZE, TIME
 from photonic_traces import ConvertOptions
+from photonic_traces.units import RATE, SIZE, TIME
 
 AUTO = "auto"
 UNLIMITED = 2**64 - 1

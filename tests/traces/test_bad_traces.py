@@ -193,3 +193,62 @@ def test_an_error_inside_an_archive_names_the_archive(dumpi, tmp_path):
     assert refusal(archive).startswith(f"{archive}/app-0001.bin: offset 0")
     os.truncate(archive, (tmp_path / "trace.tar.gz").stat().st_size - 20)
     assert "cut short" in refusal(archive)
+
+
+def random_call(layouts, name, draw, ranks):
+    """Arguments are small, so that ids, peers and counts of different calls often meet."""
+    words = [name]
+    fields = [field.split(":") for field in layouts[name][1] if "?v" not in field]
+    for key, kind in ((key, text.split("?")[0]) for key, text in fields):
+        base = kind.rstrip("[]")
+        pool = {"comm": [2, 2, 2, 4, 5], "dtype": [5, 28, 29], "group": [2, 3, 4], "req": [2, 3]}
+        numbers = pool.get(base, [0, 0, 1, 1, ranks - 1])
+        numbers += [-1] * (key in ("source", "dest", "index", "indices", "ranges", "dims"))
+        if base == "status":
+            words.append(f"{key}=[({draw.choice([0, 8])},{draw.randrange(-1, 4)},0)]")
+        elif base != "str" and not kind.endswith("[][]"):
+            value = draw.choices(numbers, k=draw.choice([1, 2, ranks]))
+            words.append(f"{key}={value if kind.endswith(']') else value[0]}".replace(" ", ""))
+    return " ".join(words)
+
+
+def test_well_framed_nonsense_is_refused_or_gives_a_valid_workload(dumpi, layouts, tmp_path):
+    draw = random.Random(4)
+    dull = ("File", "Win", "Info", "MPIO", "attr", "name", "rrhandler", "keyval", "Finalize")
+    names = [n for n in layouts if not any(w in n for w in (*dull, "Comm_rank", "Comm_size"))]
+    names += 8 * [
+        "MPI_Comm_split",
+        "MPI_Intercomm_create",
+        "MPI_Alltoallv",
+        "MPI_Irecv",
+        "MPI_Send",
+    ]
+    accepted = 0
+    for _ in range(RUNS // 4):
+        script = draw.choices(names, k=40)
+        ranks = [[random_call(layouts, name, draw, 3) for name in script] for _ in range(3)]
+        feed = b"".join(bytes(path) + b"\0" for path in sorted(dumpi(*ranks).glob("*.bin")))
+        if survives("dumpi", tmp_path / "workload", tmp_path, "auto", 20000, 8, feed=feed):
+            assert survives("summary", tmp_path / "report", tmp_path / "workload")
+            accepted += 1
+    assert accepted > 0
+
+
+def test_a_missing_rank_is_named_with_its_dated_prefix(recorded, tmp_path):
+    folder = shutil.copytree(recorded / "gaps-4", tmp_path / "trace")
+    (lost,) = folder.glob("*-0002.bin")
+    lost.unlink()
+    assert refusal(folder) == f"{lost}: the file of rank 2 is missing"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Flow sizes (KB),CDF\n1,0\n10,1\n", "line 1: the sizes seem to be in KB"),
+        ("packets,cdf\n1,0\n10,1\n", "line 1: the sizes seem to be in packets"),
+        ("src,dst,size (Mb)\n0,1,8\n", 'line 1: "Mb" could be bits or bytes'),
+        ("<!DOCTYPE html>\n<title>404</title>\n", "a web page"),
+    ],
+)
+def test_what_might_be_misread(saved, text, message):
+    assert message in refusal(saved(text))

@@ -155,3 +155,15 @@ def test_published_flow_files(data):
 def test_refusals(saved, load, text, options, message):
     with pytest.raises(TraceError, match=message):
         load(saved(text), **options)
+
+
+def test_a_third_column_of_fractions_is_not_taken_for_bytes(saved, load):
+    with pytest.raises(TraceError, match=r"line 1: bytes: 0\.25 is not a whole number"):
+        load(saved("0 1 0.25\n1 0 0.75\n"))
+    assert load(saved("src,dst,size (KiB)\n0,1,0.1\n")).flows == [(0, 1, 102, 0)]
+
+
+def test_whole_seconds_without_a_header_are_not_silently_nanoseconds(saved, load):
+    path = saved("0 1 1000 0\n1 0 1000 2\n")
+    assert "if it is seconds" in load(path).warnings
+    assert load(path, format="opera").warnings == ""

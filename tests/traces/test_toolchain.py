@@ -137,7 +137,7 @@ def test_convert_replaces_a_file_only_when_told(zoo, tmp_path):
     ("arguments", "message"),
     [
         (["no-such-trace"], "no-such-trace: no such file or folder"),
-        ([".", "--window-start", "5"], '--window-start: "5" is not a number from 0 up with a unit'),
+        ([".", "--window-start", "5"], '--window-start: "5" has no unit'),
         ([".", "--load", "0"], "--load: Input should be greater than 0"),
     ],
 )
@@ -145,3 +145,18 @@ def test_bad_input_ends_with_status_2(arguments, message):
     result = command("info", *arguments)
     assert result.exit_code == 2
     assert message in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("commands", "name"),
+    [
+        ("tar --format=v7 -cf old.tar trace", "old.tar"),
+        ("tar -cz trace | gzip > twice.tgz", "twice.tgz"),
+        ("ln trace/*0.bin first && tar -cf linked.tar first trace", "linked.tar"),
+        ("gzip trace/*", "trace/*.meta.gz"),
+    ],
+)
+def test_unusual_packings(recorded, tmp_path, commands, name):
+    shutil.copytree(recorded / "gaps-4", tmp_path / "trace")
+    subprocess.run(commands, shell=True, cwd=tmp_path, check=True)
+    assert traces.info(next(tmp_path.glob(name))) == traces.info(recorded / "gaps-4")

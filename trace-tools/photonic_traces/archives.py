@@ -16,7 +16,13 @@ _CHUNK = 2**22
 
 def is_archive(path: Path) -> bool:
     start = streams.head(path, 512)
-    return start.startswith((b"PK\x03\x04", b"PK\x05\x06")) or start[257:262] == b"ustar"
+    if start.startswith((b"PK\x03\x04", b"PK\x05\x06")) or start[257:262] == b"ustar":
+        return True
+    try:
+        # The oldest tars have no magic, only a checksum.
+        return bool(tarfile.TarInfo.frombuf(start, "utf-8", "replace").name)
+    except tarfile.HeaderError:
+        return False
 
 
 def is_litter(name: str) -> bool:
@@ -48,6 +54,8 @@ def unpack(archive: Path, folder: Path, progress: streams.Progress) -> None:
         with streams.open_bytes(archive) as (stream, share):
             if streams.head(archive, 4) in (b"PK\x03\x04", b"PK\x05\x06"):
                 with zipfile.ZipFile(stream) as files:
+                    if "[Content_Types].xml" in files.namelist():
+                        raise TraceError(f"{archive}: a spreadsheet or document; save it as CSV")
                     for count, entry in enumerate(files.infolist()):
                         target = _target(archive, folder, entry.filename, count)
                         if target and not entry.is_dir():
@@ -60,6 +68,11 @@ def unpack(archive: Path, folder: Path, progress: streams.Progress) -> None:
                     if target and member.isfile() and (content := members.extractfile(member)):
                         copy_out(content, target, archive, member.size)
                         progress(share())
+                    elif target and member.islnk():
+                        first = _target(archive, folder, member.linkname, count)
+                        if first and first.is_file() and not target.exists():
+                            target.parent.mkdir(parents=True, exist_ok=True)
+                            target.hardlink_to(first)
             # The compressor's checksum comes after the last member.
             while stream.read(_CHUNK):
                 pass

@@ -83,7 +83,7 @@ def _options(values: dict[str, Any]) -> ConvertOptions:
 
 def _rate(text: str) -> int:
     try:
-        return units.rate(text)
+        return units.RATE.parse(text)
     except ValueError as error:
         raise TraceError(f"--link-rate: {error}") from None
 

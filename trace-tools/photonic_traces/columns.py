@@ -5,12 +5,12 @@ from photonic_traces.table import Column
 
 _SRC = Column("src", "source from sender srcid srcrank sourcerank srchost")
 _DST = Column("dst", "dest destination to receiver target dstid dstrank destinationrank dsthost")
-_BYTES = Column("bytes", "size flowsize messagesize length", units=units.BYTES)
+_BYTES = Column("bytes", "size flowsize messagesize length", units=units.SIZE.units)
 _START_NAMES = "starttime time arrival arrivaltime timestamp"
 
 
 def _start(unit: str, required: bool = True) -> Column:
-    return Column("start", _START_NAMES, required, units.PICOSECONDS, units.PICOSECONDS[unit])
+    return Column("start", _START_NAMES, required, units.TIME.units, units.TIME.units[unit])
 
 
 FLOWS = (_SRC, _DST, _BYTES, _start("s", required=False))

@@ -59,7 +59,7 @@ def _seekable(job: Job, rank: int, path: Path) -> Path:
 def _convert_dumpi(job: Job) -> None:
     files = {_seekable(job, rank, path): path for rank, path in enumerate(job.source.files)}
     options = job.options
-    poll_gap_ns = units.picoseconds(options.poll_gap) // 1000
+    poll_gap_ns = units.TIME.parse(options.poll_gap) // 1000
     choices = [options.clock, poll_gap_ns, options.unknown_type_size]
     try:
         native.run(

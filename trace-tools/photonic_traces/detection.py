@@ -14,6 +14,7 @@ _UNREADABLE = {
     b"\x28\xb5\x2f\xfd": "compressed with zstd; decompress it first",
     b"7z\xbc\xaf": "a 7z archive; unpack it first",
     b"\xd0\xcf\x11\xe0": "a spreadsheet; save it as CSV",
+    b"<!DOCTYPE html": "a web page, not the trace; the download may have failed",
     b"version https://git-lfs": "a Git LFS pointer, not the trace; fetch it with git lfs pull",
 }
 

@@ -13,7 +13,11 @@ _RANK_FILE = re.compile(r"(.*?)(\d+)((?:\.[A-Za-z]\w*)*)")
 
 
 def is_meta(path: Path) -> bool:
-    return path.suffix == ".meta"
+    return path.name.endswith((".meta", ".meta.gz", ".meta.bz2", ".meta.xz"))
+
+
+def _stem(meta: Path) -> str:
+    return meta.name.rpartition(".meta")[0]
 
 
 def rank_format(path: Path) -> str | None:
@@ -42,7 +46,7 @@ def read_meta(meta: Path) -> tuple[int, str]:
     ranks = values.get("numprocs", "")
     if not re.fullmatch("[0-9]{1,9}", ranks) or not 1 <= int(ranks) <= MAX_RANKS:
         raise TraceError(f"{meta}: numprocs: expected a number of ranks from 1 to {MAX_RANKS:,}")
-    return int(ranks), values.get("fileprefix", meta.stem).rpartition("/")[2]
+    return int(ranks), values.get("fileprefix", _stem(meta)).rpartition("/")[2]
 
 
 def in_rank_order(files: dict[int, Path], ranks: int | None = None) -> list[Path]:
@@ -50,9 +54,10 @@ def in_rank_order(files: dict[int, Path], ranks: int | None = None) -> list[Path
     ranks = ranks or max(files) + 1
     for rank in range(ranks):
         if rank not in files:
-            other = next(iter(files.values()))
-            name = _RANK_FILE.sub(rf"\g<1>{rank:04d}\g<3>", other.name, count=1)
-            raise TraceError(f"{other.with_name(name)}: the file of rank {rank} is missing")
+            ((folder, start, ending),) = numbered(list(files.values()))
+            raise TraceError(
+                f"{folder / f'{start}{rank:04d}{ending}'}: the file of rank {rank} is missing"
+            )
     return [files[rank] for rank in range(ranks)]
 
 
@@ -61,7 +66,7 @@ def of_meta(meta: Path, wanted: str) -> list[Path]:
     ranks, prefix = read_meta(meta)
     groups = numbered(sorted(meta.parent.iterdir()))
     # A trace that was renamed keeps its old prefix inside the .meta file.
-    for stem in (prefix, meta.stem):
+    for stem in (prefix, _stem(meta)):
         found = [
             (ending.startswith(".bin") == (wanted == "dumpi-text"), ending, files)
             for (_, start, ending), files in groups.items()

@@ -40,7 +40,13 @@ def read_flows(job: Job) -> Traffic:
 
 
 def read_opera(job: Job) -> Traffic:
-    return _read(job, Table(job.path, job.progress).records(columns.OPERA))
+    traffic = _read(job, Table(job.path, job.progress).records(columns.OPERA))
+    if job.options.format == "auto" and flows.duration_s(traffic.flows) < 1e-6:
+        traffic.warnings.append(
+            "took the fourth column as Opera's nanoseconds, so all flows start within 1 µs; "
+            "if it is seconds, add the header src dst bytes start"
+        )
+    return traffic
 
 
 def read_hpcc(job: Job) -> Traffic:

@@ -41,10 +41,10 @@ class Traffic:
 
 def window(options: ConvertOptions) -> range:
     """Return the start times to keep, in picoseconds."""
-    start = units.picoseconds(options.window_start)
+    start = units.TIME.parse(options.window_start)
     if options.window_length == "unlimited":
         return range(start, start + MAX_PICOSECONDS + 1)
-    return range(start, start + units.picoseconds(options.window_length))
+    return range(start, start + units.TIME.parse(options.window_length))
 
 
 def check_count(count: float, path: Path, remedy: str = "set window_length") -> None:

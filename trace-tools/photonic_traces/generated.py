@@ -1,5 +1,7 @@
 """Descriptions of traffic, from which flows with Poisson arrivals are drawn."""
 
+import re
+
 import numpy as np
 
 from photonic_traces import columns, flows, units
@@ -10,6 +12,9 @@ from photonic_traces.options import MAX_BYTES, MAX_RANKS
 from photonic_traces.table import Records, Table
 
 _ROUNDING = 1e-3
+_OTHER_UNIT = re.compile(
+    r"(?<![a-z\d])(?<!\d )([kmg]i?b|(kilo|mega)bytes|bits|packets|pkts)\b", re.I
+)
 _USUAL_RANKS = 16
 _USUAL_RATE_BPS = 100e9
 
@@ -24,7 +29,7 @@ def _network(job: Job, usual_ranks: int) -> tuple[int, float]:
 
 def _arrivals(job: Job, flows_per_second: float) -> tuple[np.random.Generator, Array]:
     """Return the random generator, and flows that have nothing but their start times."""
-    duration = units.picoseconds(job.options.duration)
+    duration = units.TIME.parse(job.options.duration)
     expected = flows_per_second * duration / 1e12
     flows.check_count(expected, job.path, "shorten duration")
     random = np.random.default_rng(abs(job.seed))
@@ -39,7 +44,7 @@ def _arrivals(job: Job, flows_per_second: float) -> tuple[np.random.Generator, A
 
 
 def _traffic(job: Job, records: Array, ranks: int, rows: int, expected_bps: float) -> Traffic:
-    seconds = units.picoseconds(job.options.duration) / 1e12
+    seconds = units.TIME.parse(job.options.duration) / 1e12
     traffic = Traffic(records, ranks, facts={"records": rows, "duration_s": seconds})
     share = records["bytes"].sum(dtype=float) * 8 / seconds / expected_bps
     if abs(share - 1) > 0.1:
@@ -55,6 +60,16 @@ def _distribution(job: Job) -> tuple[Array, Array]:
     table = Table(job.path)
     # Whatever a header calls two columns, the probabilities' last value shows their order is right.
     unnamed = not table.header(columns.SIZES) and table.sample and len(table.sample[0].cells) == 2
+    if (
+        unnamed
+        and table.heading
+        and (unit := _OTHER_UNIT.search(" ".join(table.heading[-1].cells)))
+    ):
+        raise table.error(
+            table.heading[-1],
+            f"the sizes seem to be in {unit[0]}; give them in bytes, "
+            'or name the columns like "size (KB)" and "cdf"',
+        )
     records = Records(table, columns.SIZES, width=2 if unnamed else 0)
     points = [(0.0, 0.0)]
     last = None
@@ -126,7 +141,7 @@ def read_pairs(job: Job) -> Traffic:
         raise TraceError(f"{job.path}: its pairs need {needed} ranks, and there are {ranks}{hint}")
 
     busiest = max(np.bincount(pairs[end], weights=shares).max() for end in ("src", "dst"))
-    size = units.size(job.options.flow_size)
+    size = units.SIZE.parse(job.options.flow_size)
     offered = job.options.load * rate / busiest
     random, drawn = _arrivals(job, offered / 8 / size)
     chosen = pairs[random.choice(len(pairs), len(drawn), p=shares)]

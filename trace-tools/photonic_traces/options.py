@@ -41,12 +41,12 @@ def _limited(
     return BeforeValidator(check)
 
 
-_Instant = Annotated[str, _limited(units.picoseconds, 0, MAX_PICOSECONDS, "at most 720h")]
-_Span = Annotated[str, _limited(units.picoseconds, 1, MAX_PICOSECONDS, "from 1ps to 720h")]
+_Instant = Annotated[str, _limited(units.TIME.parse, 0, MAX_PICOSECONDS, "at most 720h")]
+_Span = Annotated[str, _limited(units.TIME.parse, 1, MAX_PICOSECONDS, "from 1ps to 720h")]
 _OpenSpan = Annotated[
-    str, _limited(units.picoseconds, 1, MAX_PICOSECONDS, "from 1ps to 720h", "unlimited")
+    str, _limited(units.TIME.parse, 1, MAX_PICOSECONDS, "from 1ps to 720h", "unlimited")
 ]
-_Size = Annotated[str, _limited(units.size, 1, MAX_BYTES, "from 1B to 10TB")]
+_Size = Annotated[str, _limited(units.SIZE.parse, 1, MAX_BYTES, "from 1B to 10TB")]
 
 
 class ConvertOptions(BaseModel):

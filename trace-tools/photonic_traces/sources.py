@@ -15,7 +15,11 @@ from photonic_traces.errors import TraceError
 ARCHIVE = "archive"
 _MAX_DEPTH = 6
 _MAX_NESTING = 3
-_PAPERWORK = re.compile(r"(readme|licen[cs]e|copying|source)(\..*)?|.*\.(md|pdf|docx|c|h)", re.I)
+_PAPERWORK = re.compile(
+    r"(readme|licen[cs]e|copying|source|_success|(md5|sha\d+|check)sums?)(\..*)?"
+    r"|.*\.(md|pdf|docx|c|h|md5|sha\d+)",
+    re.I,
+)
 
 
 class Source(NamedTuple):
@@ -124,4 +128,6 @@ def unpacked(
             message = str(error)
             for folder, archive in reversed(origins.items()):
                 message = message.replace(str(folder), str(archive))
+            if origins:
+                message = message.replace("so name one:", "so unpack it and name one:")
             raise TraceError(message) from None

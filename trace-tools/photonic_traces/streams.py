@@ -18,7 +18,7 @@ Progress = Callable[[float], None]
 
 MAX_LINE = 2**24
 _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
-    b"\x1f\x8b": lambda file: gzip.GzipFile(fileobj=file),
+    b"\x1f\x8b": lambda file: gzip.GzipFile(fileobj=file, mode="rb"),
     b"BZh": bz2.BZ2File,
     b"\xfd7zXZ\x00": lzma.LZMAFile,
 }
@@ -50,14 +50,19 @@ def is_compressed(path: Path) -> bool:
         return file.read(8).startswith(tuple(_DECOMPRESSORS))
 
 
+def _decompressed(stream: Any) -> Any:
+    start = stream.peek(8)
+    opener = next((o for magic, o in _DECOMPRESSORS.items() if start.startswith(magic)), None)
+    return opener(stream) if opener else stream
+
+
 @contextmanager
 def open_bytes(path: Path) -> Iterator[tuple[IO[bytes], Callable[[], float]]]:
     """Yield the decompressed content, and a function that tells what share of it is read."""
     with reading(path), path.open("rb") as file:
         size = max(1, path.stat().st_size)
-        start = file.peek(8)
-        opener = next((o for magic, o in _DECOMPRESSORS.items() if start.startswith(magic)), None)
-        yield (opener(file) if opener else file), lambda: file.tell() / size
+        # Some web servers compress a compressed file again.
+        yield _decompressed(_decompressed(file)), lambda: file.tell() / size
 
 
 def head(path: Path, size: int = 4096) -> bytes:

@@ -21,6 +21,7 @@ _TRAILING_COMMENT = re.compile(rf'\s{_MARK}[^"]*$')
 # What data holds besides numbers: Fbflow's identifiers and nulls, a coflow's rack:megabytes.
 _OTHER_DATA = re.compile(r"[0-9a-f]{8,}|\\N|\d+:[\d.,eE+-]+|[\d.,]+ ?%")
 _WITH_UNIT = re.compile(r"(.*\d\.?)\s*([^\d\s.,]+)")
+_BITS = re.compile(r"(?<=[(\[])[KMGT]b(?=[)\]])")
 _UNIT_WORDS = {
     "seconds": "s",
     "sec": "s",
@@ -247,6 +248,11 @@ class Records:
                 if scale := column.scale_named_by(cell):
                     if column.name in self._places:
                         raise self.table.error(header, f"two columns stand for {column.name}")
+                    if bits := _BITS.search(cell):
+                        raise self.table.error(
+                            header,
+                            f'"{bits[0]}" could be bits or bytes; "{bits[0].upper()}" is bytes',
+                        )
                     self._places[column.name] = (index, scale)
                     break
             else:
@@ -277,6 +283,9 @@ class Records:
             raise self.table.error(
                 row, f"{name}: {self.text(row, name)} is above the limit of {limit / scale:,.0f}"
             )
+        # Probabilities or times in this column would otherwise pass for flows of a byte or none.
+        if "B" in units and scale == 1 and self.text(row, name)[-1:].isdigit():
+            return self.table.integer(row, index, name, limit)
         return round(value)
 
     def number(self, row: Row, name: str) -> Decimal:

@@ -23,7 +23,7 @@ from ns3_photonic.scenario import (
     plain,
     warn_of_unused,
 )
-from ns3_photonic.units import seconds
+from photonic_traces.units import seconds
 
 SCHEMA_VERSION = 1
 MOST_RUNS = 1_000_000

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ns3_photonic.units import RATE, SIZE, TIME
+from photonic_traces.units import RATE, SIZE, TIME
 
 
 @pytest.mark.parametrize(
