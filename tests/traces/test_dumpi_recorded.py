@@ -148,3 +148,11 @@ def test_unrecorded_calls_are_named_and_leave_the_rest_whole(recorded, load):
     assert "MPI_Sendrecv (8)" in workload.warnings
     assert "4 sends without a receive" in workload.warnings
     assert [flow[:3] for flow in workload.flows] == [(r, (r + 3) % 4, 80) for r in range(4)]
+
+
+def test_a_fortran_program_has_its_pairs_and_sizes(recorded, load):
+    folder = recorded / "fortran-4"
+    assert traces.matrix(folder, p2p_only=True).equals(pd.read_csv(folder / "expected-p2p.csv"))
+    workload = load(folder)
+    assert [call.bytes for call in workload.of(0, "collective")[-2:]] == [3 * 16, 5 * 8]
+    assert workload.warnings == ""

@@ -225,3 +225,27 @@ def test_a_whole_trace_keeps_a_receive_that_cannot_finish(dumpi, load):
 def test_file_calls_are_counted_and_their_requests_known(dumpi, load):
     workload = load(dumpi(["File_open", "File_iwrite request=2", "Wait request=2"]))
     assert workload.warnings.endswith("time in them: MPI_File_iwrite (1), MPI_File_open (1)")
+
+
+def test_alltoallv_with_room_to_spare_sends_what_the_senders_say(dumpi, load):
+    first = "Alltoallv sendcounts=[0,5,0] recvcounts=[0,0,9]"
+    second = "Alltoallv sendcounts=[0,0,0] recvcounts=[9,0,9]"
+    third = "Alltoallv sendcounts=[7,0,0] recvcounts=[0,0,0]"
+    workload = load(dumpi([first], [second], [third]))
+    calls = [workload.of(rank, "collective")[0] for rank in range(3)]
+    assert [call.counts for call in calls] == [[0, 5, 0], [0, 0, 0], [7, 0, 0]]
+    assert [call.receive_counts for call in calls] == [[0, 0, 7], [5, 0, 0], [0, 0, 0]]
+
+
+@pytest.mark.parametrize(("ignored", "warns"), [("[0,0]", False), ("[1,2]", True)])
+def test_alltoallv_in_place_sends_what_it_receives(dumpi, load, ignored, warns):
+    call = f"Alltoallv sendcounts={ignored} recvcounts=[6,6]"
+    workload = load(dumpi([call], [call]))
+    assert workload.of(0, "collective")[0].counts == [6, 6]
+    assert ("MPI_IN_PLACE" in workload.warnings) == warns
+
+
+def test_losing_much_of_the_computation_to_polls_is_said(dumpi, load):
+    trace = dumpi(["Iprobe source=-1 gap=15000"] * 200)
+    assert "left out 99% of the computation" in load(trace).warnings
+    assert load(trace, poll_gap="10us").warnings == ""

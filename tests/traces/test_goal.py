@@ -84,3 +84,14 @@ def test_exported_flows_start_on_time(saved, load, tmp_path):
     steps = [o.picoseconds or o.bytes for o in workload.of(0, "compute", "send")]
     assert steps == [10**6, 5, 2 * 10**6, 6]
     assert [receive.bytes for receive in workload.of(1, "receive")] == [5, 6]
+
+
+def test_tags_beyond_32_bits_stay_apart(saved, load):
+    # ATLAHS spells out the chunk, channel, sequence number, kind and communicator in a tag.
+    tags = [7, 2**32 + 7, 12_010_003_100, 3 * 10**9]
+    sends = "".join(f"send 1b to 1 tag {tag:010} cpu 3nic 0\n" for tag in tags)
+    receives = "".join(f"recv 1b from 0 tag {tag}\n" for tag in reversed(tags))
+    workload = load(saved(f"num_ranks 2\nrank 0 {{\n{sends}}}\nrank 1 {{\n{receives}}}\n"))
+    sent = [send.tag for send in workload.of(0, "send")]
+    assert (sent[0], len({-1, *sent})) == (7, 5)
+    assert [receive.tag for receive in workload.of(1, "receive")] == sent[::-1]

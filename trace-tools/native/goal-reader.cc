@@ -332,6 +332,21 @@ class GoalReader
         }
     }
 
+    /// ATLAHS's tags can have more than 32 bits, so the large ones get negative numbers.
+    int32_t ReadTag(bool sends)
+    {
+        // Schedules written by C programs spell the wildcard as an unsigned number too.
+        if (!sends && (m_words.Accept("-1") || m_words.Accept("4294967295")))
+        {
+            return ANY_TAG;
+        }
+        const uint64_t tag = m_words.Number(UINT64_MAX, "a tag");
+        return tag <= INT32_MAX
+                   ? static_cast<int32_t>(tag)
+                   : m_largeTags.try_emplace(tag, ANY_TAG - 1 - std::ssize(m_largeTags))
+                         .first->second;
+    }
+
     void ReadOperation()
     {
         Graph::Node& node = m_graph.nodes.emplace_back();
@@ -353,10 +368,7 @@ class GoalReader
                             : m_words.Number(m_header.ranks - 1, "a rank");
             if (m_words.Accept("tag"))
             {
-                // Schedules written by C programs spell the wildcard as an unsigned number too.
-                node.tag = !sends && m_words.Accept("-1")
-                               ? ANY_TAG
-                               : m_words.Number(UINT32_MAX - sends, "a tag");
+                node.tag = ReadTag(sends);
             }
         }
         else
@@ -412,6 +424,7 @@ class GoalReader
     std::vector<uint32_t> m_nodes; ///< By label.
     std::vector<bool> m_seen;      ///< By rank.
     std::map<std::string, uint64_t> m_calls;
+    std::unordered_map<uint64_t, int32_t> m_largeTags;
     bool m_inRank{false};
     bool m_usesNics{false};
 };

@@ -140,14 +140,60 @@ Collectives::Screen(const Membership& membership, const Operation& drafted)
     else if (drafted.collective == ALLTOALLV)
     {
         const size_t turn = member.shared[0]++;
-        history.balances.resize(std::max(history.balances.size(), turn + 1));
+        history.exchanges.resize(std::max(history.exchanges.size(), turn + 1));
+        Exchange& exchange = history.exchanges[turn];
         const uint64_t self = membership.rank;
         for (uint64_t other = 0; other < groups[0]->size(); ++other)
         {
-            history.balances[turn] += Mix(self << 32 | other) * At(drafted.counts, other) -
-                                      Mix(other << 32 | self) * At(drafted.receiveCounts, other);
+            const uint64_t out = Mix(self << 32 | other);
+            const uint64_t in = Mix(other << 32 | self);
+            const uint64_t sent = At(drafted.counts, other);
+            const uint64_t received = At(drafted.receiveCounts, other);
+            exchange.balance += out * sent - in * received;
+            exchange.asymmetry += (out - in) * received;
+            exchange.hasSends |= sent > 0;
         }
     }
+}
+
+bool
+Collectives::NeedsCount() const
+{
+    return std::ranges::any_of(m_histories, [](const auto& entry) {
+        return std::ranges::any_of(entry.second.exchanges, &Exchange::HasCapacities);
+    });
+}
+
+void
+Collectives::Count(const Membership& membership, const Operation& drafted)
+{
+    if (membership.IsInter() || drafted.collective != ALLTOALLV)
+    {
+        return;
+    }
+    History& history = m_histories.at(membership.id);
+    Exchange& exchange = history.exchanges[history.members[0][membership.rank].counted++];
+    const size_t size = exchange.HasCapacities() ? membership.GetLocal().size() : 0;
+    for (uint32_t other = 0; other < size; ++other)
+    {
+        if (const uint64_t bytes = At(drafted.counts, other))
+        {
+            exchange.sent[{other, membership.rank}] = bytes;
+        }
+    }
+}
+
+uint64_t
+Collectives::CountDoubtful() const
+{
+    uint64_t calls = 0;
+    for (const auto& [id, history] : m_histories)
+    {
+        calls += std::ranges::count_if(history.exchanges, [](const Exchange& exchange) {
+            return exchange.IsInPlace() && exchange.hasSends;
+        });
+    }
+    return calls;
 }
 
 bool
@@ -193,10 +239,22 @@ Collectives::Translate(const Membership& membership, Operation& operation, Commu
         return TranslateInter(membership, operation, table);
     }
     History& history = m_histories.at(membership.id);
-    // Sends that do not match the receives are the ignored arguments of MPI_IN_PLACE.
-    const bool inPlace = operation.collective == ALLTOALLV &&
-                         history.balances[history.members[0][membership.rank].shared[1]++] != 0;
-    ChooseSides(operation, membership.GetLocal().size(), membership.rank, inPlace);
+    const Exchange* exchange =
+        operation.collective == ALLTOALLV
+            ? &history.exchanges[history.members[0][membership.rank].shared[1]++]
+            : nullptr;
+    ChooseSides(operation,
+                membership.GetLocal().size(),
+                membership.rank,
+                exchange && exchange->IsInPlace());
+    if (exchange && exchange->HasCapacities())
+    {
+        for (uint32_t other = 0; other < operation.receiveCounts.size(); ++other)
+        {
+            const auto sent = exchange->sent.find({membership.rank, other});
+            operation.receiveCounts[other] = sent == exchange->sent.end() ? 0 : sent->second;
+        }
+    }
     operation.picoseconds = 0;
     operation.peer = IsRooted(operation.collective) ? membership.GetLocal()[operation.peer] : 0;
     operation.communicator = table.Get(membership);

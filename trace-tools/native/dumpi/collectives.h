@@ -39,6 +39,12 @@ class Collectives
   public:
     /// Note what the other members will need to know.
     void Screen(const Membership& membership, const Operation& drafted);
+    /// @return whether each drafted collective has to go through Count after all are screened
+    bool NeedsCount() const;
+    /// Note what is sent in an ALLTOALLV whose receivers state only their capacity.
+    void Count(const Membership& membership, const Operation& drafted);
+    /// @return how many ALLTOALLV are taken to be in place although their send counts could be real
+    uint64_t CountDoubtful() const;
     /// @return how many calls are on communicators whose members disagree about them
     uint64_t CountMismatched() const;
     /// @return whether the members made the same calls on the communicator
@@ -53,14 +59,35 @@ class Collectives
         uint64_t calls{0};
         uint64_t hash{0};
         std::array<size_t, 2> shared{}; ///< Its calls that have an entry, in each of the passes.
+        size_t counted{0};              ///< Likewise, in Count.
+    };
+
+    /// One ALLTOALLV of all members.
+    struct Exchange
+    {
+        uint64_t balance{0};   ///< A hash of what is sent less what is received.
+        uint64_t asymmetry{0}; ///< A hash of what is received less its transpose.
+        bool hasSends{false};  ///< Whether any send count is above 0.
+        std::map<std::pair<uint32_t, uint32_t>, uint64_t> sent; ///< By receiver and sender.
+
+        /// Sends that do not match the receives are the ignored arguments of MPI_IN_PLACE...
+        bool IsInPlace() const
+        {
+            return balance != 0 && asymmetry == 0;
+        }
+
+        /// ...unless a member gets more than it gives. Libraries tolerate receive counts too large.
+        bool HasCapacities() const
+        {
+            return balance != 0 && asymmetry != 0;
+        }
     };
 
     /// The calls on one communicator.
     struct History
     {
         std::array<std::vector<Member>, 2> members;
-        /// For each ALLTOALLV, a hash of what is sent less what is received.
-        std::vector<uint64_t> balances;
+        std::vector<Exchange> exchanges;
         /// For each call on an intercommunicator whose blocks differ, every member's arguments.
         std::vector<std::array<std::vector<Operation>, 2>> arguments;
         mutable int matched{-1};

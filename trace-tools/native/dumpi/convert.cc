@@ -42,7 +42,7 @@ class Converter
     void Run()
     {
         Pass(0, &Converter::Screen);
-        if (m_matching.NeedsCount())
+        if (m_matching.NeedsCount() || m_collectives.NeedsCount())
         {
             Pass(1, &Converter::Count);
         }
@@ -110,6 +110,11 @@ class Converter
         {
             m_matching.Count(*message);
         }
+        else if (const Membership& membership = m_recording.GetMembership(rank, step);
+                 step.operation.kind == OperationKind::COLLECTIVE && membership.communicator)
+        {
+            m_collectives.Count(membership, step.operation);
+        }
     }
 
     void Warn(const Matching::Losses& losses)
@@ -139,6 +144,12 @@ class Converter
             warnings.push_back("took " + Counted(guessed, "receive") +
                                " to be from MPI_PROC_NULL, which MPICH's traces store like "
                                "MPI_ANY_SOURCE, because no send is left for them");
+        }
+        if (const uint64_t calls = m_collectives.CountDoubtful())
+        {
+            warnings.push_back(
+                "took the sizes of " + Counted(calls, "MPI_Alltoallv call") +
+                " from the receivers, as with MPI_IN_PLACE, since the senders' differ");
         }
         if (const uint64_t calls = m_collectives.CountMismatched())
         {

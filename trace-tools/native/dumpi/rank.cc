@@ -96,6 +96,7 @@ class RankReader
         m_report.facts = m_reader.GetFacts();
         m_report.computation = m_stopwatch.GetTotal();
         m_report.elapsed = m_stopwatch.GetElapsed();
+        m_report.doubtful = m_stopwatch.GetDoubtful();
         m_output.log.host = m_report.facts.host;
         return m_report;
     }

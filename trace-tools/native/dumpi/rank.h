@@ -29,6 +29,7 @@ struct RankReport
     FileFacts facts;
     Stopwatch::Times computation{};
     Stopwatch::Times elapsed{};
+    Stopwatch::Times doubtful{}; ///< See Stopwatch::GetDoubtful.
     uint64_t unknownRequests{0}; ///< Waited for or started, but never made.
     bool finalized{false};
     bool threaded{false};     ///< Whether several threads communicate.

@@ -432,6 +432,17 @@ Recording::GetWarnings() const
     warnIf(cpu + wall > 0 && m_options.clock != "auto" && m_options.clock != clock,
            "the trace has no " + m_options.clock + " clock, so computation is taken from the " +
                clock + " clock");
+    uint64_t doubtful = 0;
+    const Clock chosen = GetClock();
+    for (const RankReport& report : m_reports)
+    {
+        Stopwatch::Add(doubtful, report.doubtful[chosen]);
+    }
+    const uint64_t percent = doubtful / (1 + (chosen == CPU ? cpu : wall) / 100);
+    warnIf(percent >= 10 && doubtful > 1'000'000,
+           "left out " + std::to_string(percent) +
+               "% of the computation as waiting, since it lies between polls less than poll_gap "
+               "apart; lower poll_gap if the program works between its polls");
     return warnings;
 }
 

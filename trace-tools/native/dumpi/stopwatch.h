@@ -58,6 +58,7 @@ class Stopwatch
         {
             const uint64_t gap = std::exchange(m_sincePoll[clock], 0);
             Add(m_pending[clock], gap < m_pollGap ? 0 : gap);
+            Add(m_doubtful[clock], gap < m_pollGap && gap >= m_pollGap / 4 ? gap : 0);
         }
         m_polling = !succeeded;
     }
@@ -75,13 +76,19 @@ class Stopwatch
     void Restart()
     {
         Take();
-        m_total = m_elapsed = {};
+        m_total = m_elapsed = m_doubtful = {};
     }
 
     /// @return all the gaps; 0 for a clock that was not recorded
     const Times& GetTotal() const
     {
         return m_total;
+    }
+
+    /// @return the gaps between polls that were left out, although they are long for a bare loop
+    const Times& GetDoubtful() const
+    {
+        return m_doubtful;
     }
 
     /// @return the gaps and the calls together
@@ -112,6 +119,7 @@ class Stopwatch
     Times m_sincePoll{};
     Times m_total{};
     Times m_elapsed{};
+    Times m_doubtful{};
     bool m_polling{false};
 };
 
