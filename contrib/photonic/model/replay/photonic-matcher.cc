@@ -50,7 +50,7 @@ Matcher::GetMessages(const Envelope& envelope)
     return m_messages[form];
 }
 
-uint32_t
+std::optional<Matcher::Entry>
 Matcher::TakeOldest(Index& waiting, const Envelope& envelope) const
 {
     auto oldest = waiting.end();
@@ -64,22 +64,35 @@ Matcher::TakeOldest(Index& waiting, const Envelope& envelope) const
             oldest = found;
         }
     }
-    return oldest == waiting.end() ? NO_SLOT : waiting.extract(oldest).mapped().number;
+    return oldest == waiting.end() ? std::nullopt : std::optional(waiting.extract(oldest).mapped());
+}
+
+void
+Matcher::NoteMatch(const Envelope& receive, const Envelope& message)
+{
+    if (receive.source == ANY_SOURCE || receive.tag == ANY_TAG)
+    {
+        ++m_choices[receive][message];
+    }
 }
 
 uint32_t
 Matcher::AddMessage(const Envelope& envelope, uint32_t message)
 {
-    const auto receive = TakeOldest(m_receives, envelope);
+    if (const auto receive = TakeOldest(m_receives, envelope))
+    {
+        NoteMatch(receive->envelope, envelope);
+        return receive->number;
+    }
     ++m_clock;
-    for (uint32_t form = 0; form < FORMS && receive == NO_SLOT; ++form)
+    for (uint32_t form = 0; form < FORMS; ++form)
     {
         if (IsUsed(form))
         {
             m_messages[form].insert({{InForm(envelope, form), m_clock}, {message, envelope}});
         }
     }
-    return receive;
+    return NO_SLOT;
 }
 
 uint32_t
@@ -98,6 +111,7 @@ Matcher::AddReceive(const Envelope& envelope, uint32_t receive)
     {
         m_messages[form].erase({InForm(message.envelope, form), age});
     }
+    NoteMatch(envelope, message.envelope);
     return message.number;
 }
 
@@ -116,7 +130,8 @@ Matcher::AddProbe(const Envelope& envelope, uint32_t probe)
 uint32_t
 Matcher::TakeProbe(const Envelope& envelope)
 {
-    return TakeOldest(m_probes, envelope);
+    const auto probe = TakeOldest(m_probes, envelope);
+    return probe ? probe->number : NO_SLOT;
 }
 
 bool
@@ -139,6 +154,67 @@ size_t
 Matcher::CountUnexpected() const
 {
     return m_messages[0].size();
+}
+
+bool
+Matcher::IsPassedOver(const Envelope& message) const
+{
+    const auto first = m_choices.lower_bound({message.context, ANY_SOURCE, INT32_MIN});
+    const bool hasChosenSource = first != m_choices.end() &&
+                                 first->first.context == message.context &&
+                                 first->first.source == ANY_SOURCE;
+    return hasChosenSource && (m_choices.contains(InForm(message, OPEN_SOURCE)) ||
+                               m_choices.contains(InForm(message, OPEN_TAG)) ||
+                               m_choices.contains(InForm(message, OPEN_SOURCE | OPEN_TAG)));
+}
+
+uint32_t
+Matcher::Reassign(const Envelope& message, std::set<Envelope>& tried, uint32_t depth)
+{
+    constexpr uint32_t MAX_DEPTH = 64;
+    for (const auto form : {OPEN_SOURCE, OPEN_SOURCE | OPEN_TAG, OPEN_TAG})
+    {
+        const auto wildcard = InForm(message, form);
+        const auto choices = m_choices.find(wildcard);
+        // A receive from one source has no choice of its own, but is misled by those of others.
+        if (choices == m_choices.end() || (form == OPEN_TAG && depth == 0) || depth > MAX_DEPTH ||
+            !tried.insert(wildcard).second)
+        {
+            continue;
+        }
+        for (auto& [taken, count] : choices->second)
+        {
+            if (count == 0)
+            {
+                continue;
+            }
+            const auto waiting = TakeOldest(m_receives, taken);
+            if (waiting)
+            {
+                NoteMatch(waiting->envelope, taken);
+            }
+            const auto receive = waiting ? waiting->number : Reassign(taken, tried, depth + 1);
+            if (receive != NO_SLOT)
+            {
+                --count;
+                NoteMatch(wildcard, message);
+                return receive;
+            }
+        }
+    }
+    return NO_SLOT;
+}
+
+std::optional<std::pair<uint32_t, uint32_t>>
+Matcher::Exchange(const Envelope& message)
+{
+    std::set<Envelope> tried;
+    const auto receive = Reassign(message, tried, 0);
+    if (receive == NO_SLOT)
+    {
+        return std::nullopt;
+    }
+    return std::pair(AddReceive(message, receive), receive);
 }
 
 } // namespace ns3::photonic

@@ -9,6 +9,8 @@
 #include <array>
 #include <compare>
 #include <map>
+#include <optional>
+#include <set>
 
 namespace ns3::photonic
 {
@@ -44,6 +46,16 @@ class Matcher
     /// @return how many messages no receive has taken
     size_t CountUnexpected() const;
 
+    /// @return whether a receive from any source that took another message could have had this one
+    bool IsPassedOver(const Envelope& message) const;
+    /**
+     * Go on as if a receive from any source had taken a message that it passed over, and left the
+     * one that it did take to a receive that is waiting for it.
+     * @param message the envelope of a kept message
+     * @return the oldest such message and the receive that now has it; neither is kept any more
+     */
+    std::optional<std::pair<uint32_t, uint32_t>> Exchange(const Envelope& message);
+
   private:
     /// A kept message, receive or probe.
     struct Entry
@@ -62,14 +74,21 @@ class Matcher
     bool IsUsed(uint32_t form) const;
     /// @return the index of messages for a receive's form, built when it is first needed
     Index& GetMessages(const Envelope& envelope);
-    /// @return the oldest receive or probe that matches a message, which is dropped, or NO_SLOT
-    uint32_t TakeOldest(Index& waiting, const Envelope& envelope) const;
+    /// @return the oldest receive or probe that matches a message, which is dropped
+    std::optional<Entry> TakeOldest(Index& waiting, const Envelope& envelope) const;
+    /// Remember what a receive took, if it was a wildcard.
+    void NoteMatch(const Envelope& receive, const Envelope& message);
+    /// Give a message to a past wildcard, and pass on what that took, until a kept receive has one.
+    /// @return that receive, which is dropped, or NO_SLOT if nothing is changed
+    uint32_t Reassign(const Envelope& message, std::set<Envelope>& tried, uint32_t depth);
 
     Index m_receives;                    ///< Posted and not matched.
     Index m_probes;                      ///< Likewise.
     std::array<Index, FORMS> m_messages; ///< The unexpected messages, under each form in use.
     uint32_t m_usedForms{1};             ///< A bit for each form.
     uint64_t m_clock{0};                 ///< Gives the ages.
+    /// For each kind of wildcard receive, how many messages of each kind it has taken.
+    std::map<Envelope, std::map<Envelope, uint64_t>> m_choices;
 };
 
 } // namespace ns3::photonic

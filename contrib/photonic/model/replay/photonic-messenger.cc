@@ -31,15 +31,19 @@ Messenger::Handle(const Action& action)
         m_observer.NotifyFailure("the run passed the limit of 30 days of simulated time");
     }
     action();
-    while (!m_awake.empty())
+    while (!m_awake.empty() || (IsStill() && Mend()))
     {
+        if (m_awake.empty())
+        {
+            continue;
+        }
         auto* endpoint = m_awake.front();
         m_awake.pop_front();
         endpoint->m_isAwake = false;
         endpoint->Resume();
     }
     m_isHandling = false;
-    if (m_transfers == 0 && m_timers == 0)
+    if (IsStill())
     {
         m_observer.NotifyStill();
     }
@@ -231,9 +235,7 @@ Messenger::Announce(uint32_t slot)
     while (!last.isAnnounced)
     {
         auto& journey = m_journeys[first];
-        const Envelope envelope{journey.message.context,
-                                static_cast<int32_t>(source),
-                                journey.message.tag};
+        const auto envelope = journey.GetEnvelope();
         journey.isAnnounced = true;
         journey.receiveToken = receiver.matcher.AddMessage(envelope, first);
         while (journey.receiveToken == NO_SLOT)
@@ -257,19 +259,68 @@ void
 Messenger::Proceed(uint32_t slot)
 {
     const auto& journey = m_journeys[slot];
-    if (journey.receiveToken == NO_SLOT)
-    {
-        return;
-    }
-    if (journey.stage == Stage::ASKED)
+    const auto& receiver = *journey.message.destination;
+    const bool isMatched = journey.receiveToken != NO_SLOT;
+    if (journey.stage == Stage::ASKED &&
+        (isMatched ||
+         (receiver.m_answersEarly && receiver.matcher.IsPassedOver(journey.GetEnvelope()))))
     {
         Launch(slot, Stage::ANSWERING);
     }
-    else if (journey.stage == Stage::ARRIVED)
+    else if (journey.stage == Stage::ARRIVED && isMatched)
     {
         Complete(*journey.message.destination, journey.receiveToken);
         m_journeys.Release(slot);
     }
+}
+
+Envelope
+Messenger::Journey::GetEnvelope() const
+{
+    return {message.context, static_cast<int32_t>(message.source->rank), message.tag};
+}
+
+bool
+Messenger::IsStill() const
+{
+    return m_transfers == 0 && m_timers == 0;
+}
+
+bool
+Messenger::Mend()
+{
+    bool mended = false;
+    for (uint32_t slot = 0; slot < m_journeys.GetCount(); ++slot)
+    {
+        const auto& journey = m_journeys[slot];
+        if (!journey.isAnnounced || journey.receiveToken != NO_SLOT)
+        {
+            continue;
+        }
+        auto& receiver = *journey.message.destination;
+        if (const auto match = receiver.matcher.Exchange(journey.GetEnvelope()))
+        {
+            m_journeys[match->first].receiveToken = match->second;
+            Proceed(match->first);
+            mended = true;
+        }
+        else if (journey.stage == Stage::ASKED &&
+                 receiver.matcher.IsPassedOver(journey.GetEnvelope()))
+        {
+            // For good, or a master would stop all its workers again at each task.
+            receiver.m_answersEarly = true;
+            Proceed(slot);
+            mended = true;
+        }
+    }
+    m_hasMended |= mended;
+    return mended;
+}
+
+bool
+Messenger::HasMended() const
+{
+    return m_hasMended;
 }
 
 uint64_t

@@ -45,7 +45,8 @@ class Endpoint
 
     /// By source, the first and last of the messages to this rank that are not up for matching yet.
     std::unordered_map<uint32_t, std::pair<uint32_t, uint32_t>> m_coming;
-    bool m_isAwake{false}; ///< Whether a Resume is due.
+    bool m_isAwake{false};      ///< Whether a Resume is due.
+    bool m_answersEarly{false}; ///< Whether a rendezvous that a wildcard passed over goes ahead.
 };
 
 /// How a message travels.
@@ -89,6 +90,10 @@ class MessageObserver
  * Messages between two ranks are matched in the order of sending. When one overtakes others, it
  * brings their envelopes with it, so it waits for their payload only if the program does.
  *
+ * A receive from any source takes the first message to arrive, but the rest of a trace is what the
+ * program did after the one that it really got. Only if that stops all ranks is it mended: by
+ * exchanging the two messages, or by letting a rendezvous that was passed over go ahead.
+ *
  * Send, Receive, Probe, Cancel and SetTimer are for use within Endpoint::Resume.
  */
 class Messenger : public TransferListener
@@ -117,6 +122,8 @@ class Messenger : public TransferListener
 
     /// @return the transfers that the carrier holds
     uint64_t CountTransfers() const;
+    /// @return whether the choice of a receive from any source had to be mended
+    bool HasMended() const;
     /// @return when a rank last heard of anything
     Ticks GetLastActivity() const;
 
@@ -145,6 +152,8 @@ class Messenger : public TransferListener
         uint32_t next{NO_SLOT};         ///< See Endpoint::m_coming.
         Stage stage{Stage::MOVING};     ///< How far it has come.
         bool isAnnounced{false};        ///< Whether it has come up for matching.
+
+        Envelope GetEnvelope() const; ///< @return what it is matched by
     };
 
     /// Handle an event, and then resume the endpoints in a loop, which keeps the stack shallow.
@@ -162,12 +171,17 @@ class Messenger : public TransferListener
     void Announce(uint32_t slot);
     /// Take the next step that a match allows.
     void Proceed(uint32_t slot);
+    /// @return whether no transfer is under way and no timer runs
+    bool IsStill() const;
+    /// Undo a standstill that receives from any source have caused. @return false if there is none
+    bool Mend();
 
     Carrier& m_carrier;            ///< Moves the bytes.
     MessageObserver& m_observer;   ///< Is told.
     Slots<Journey> m_journeys;     ///< The messages under way.
     std::deque<Endpoint*> m_awake; ///< Whose Resume is due.
     bool m_isHandling{false};      ///< Whether Handle is on the stack.
+    bool m_hasMended{false};       ///< Whether Mend has done anything.
     uint64_t m_transfers{0};       ///< That the carrier holds.
     uint64_t m_timers{0};          ///< Pending events of the ranks' own.
     uint64_t m_serial{0};          ///< Makes transfer ids differ although slots are reused.

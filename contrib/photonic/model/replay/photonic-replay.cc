@@ -278,6 +278,12 @@ Replay::Report(const Outcome& outcome)
     summary["network_bytes"] = GetNetworkBytes();
     summary["throughput_bps"] = 8 * static_cast<double>(GetNetworkBytes()) / ToSeconds(outcome.end);
     ReportJobs();
+    if (m_messenger.HasMended())
+    {
+        m_results->Warn("wildcard receives took other messages than in the recorded run, which "
+                        "stalled the ranks until the replay mended it, so the times may be too "
+                        "long; record the trace with statuses");
+    }
     const auto end = outcome.end.GetTimeStep();
     ReportRanks(end);
     if (m_goodput)
