@@ -35,7 +35,8 @@ TRACES = {
     + "\n",
     "sizes.txt": "0 0\n1000 50\n20000 100\n",
     "pairs.txt": "#tor_pair_id,src,dst,pdf_num_bytes\n0,0,9,0.75\n1,3,1,0.25\n",
-    "ping.goal": "num_ranks 2\nrank 0 {\nl1: send 9000b to 1 tag 0\n}\nrank 1 {\nl1: recv 9000b from 0 tag 0\n}\n",
+    "ping.goal": "num_ranks 2\nrank 0 {\nl1: send 9000b to 1 tag 0\n}\n"
+    "rank 1 {\nl1: recv 9000b from 0 tag 0\n}\n",
 }
 
 

@@ -105,8 +105,8 @@ def _stall_section(runs: pd.DataFrame, rto: str) -> plots.Section:
     return plots.Section(
         f"Stall with a minimum RTO of {rto}",
         "Two hosts exchange 2 MB at 10 Gb/s, and both uplinks are swapped at a random moment. The "
-        "stall is the longest wait for data in order. The table is for Cubic. The closed form holds "
-        "once an outage swallows a whole window, so that only a timeout can restart the flow.",
+        "stall is the longest wait for data in order. The table is for Cubic. The closed form "
+        "holds once an outage swallows a whole window, so that only a timeout restarts the flow.",
         table,
         plots.Plot(
             plots.sweep_lines(cubic, _LENGTH, _STALL, by=_MODE, log=True),
@@ -156,9 +156,10 @@ def _phase_section(runs: pd.DataFrame) -> plots.Section:
     ]
     return plots.Section(
         "How long a phase must last",
-        "Eight hosts send across a core that has a quarter of their bandwidth. The controller steers "
-        "round it 50 µs into the phase, and the minimum RTO is 5 ms. A phase's length is its time on "
-        "the plain tree, interpolated between the sizes; a dash means that no size tried brackets it.",
+        "Eight hosts send across a core that has a quarter of their bandwidth. The controller "
+        "steers round it 50 µs into the phase, and the minimum RTO is 5 ms. A phase's length is "
+        "its time on the plain tree, interpolated between the sizes; a dash means that no size "
+        "tried brackets it.",
         pd.DataFrame(rows),
         *figures,
     )

@@ -127,7 +127,7 @@ def _section(name: str, workload: Workload, results: dict[str, plots.Sweep]) -> 
     if workload.paper_name:
         paper = (
             f"The paper's {workload.paper_name}: throughput "
-            f"{workload.paper_throughput_gain or 'about unchanged or not printed'}, and an upper to "
+            f"{workload.paper_throughput_gain or 'about unchanged'}, and an upper to "
             f"lower utilisation ratio that is {workload.paper_ratio_reduction} lower."
         )
     figures = [
