@@ -323,7 +323,7 @@ void
 StockToolsWork(Case& test)
 {
     const auto tree = MakeFabric("fat-tree", {}, {{"policy", "fixed"}});
-    CreateObject<TcpTransport>()->Install(tree);
+    CreateObjectWithAttributes<TcpTransport>("SmallQueues", StringValue("false"))->Install(tree);
     const auto& hosts = tree->GetHosts();
 
     TrafficControlHelper control;

@@ -128,8 +128,8 @@ def _two_switches(sweep: plots.Sweep) -> plots.Section:
         "Dragonfly with two switches",
         "Traffic runs round the groups, with one rank a host. The calibrated computation is "
         f"{curves.compute_share('full match', compute):.0%} of the run with the full match. "
-        "Hashing a few flows over two parallel links seldom splits them evenly, which limits what a "
-        "second link gains even without computation.",
+        "Hashing a few flows over two parallel links seldom splits them evenly, which limits "
+        "what a second link gains even without computation.",
         pd.DataFrame(rows),
         plots.Plot(
             plots.sweep_lines(runs, COMPUTE, by="label"),
