@@ -23,16 +23,16 @@ NETWORKS = {
     "awgr-tree": {"arity": 4, "levels": 2},
 }
 
+FBFLOW_SAMPLE = """1475300000 2750 00aa11bb22cc33dd 44ee55ff66007711 0a0b0c0d 1a1b1c1d 6
+    2a2b2c2d 3a3b3c3d 4a4b4c4d 5a5b5c5d 6a6b6c6d 7a7b7c7d 0 0"""
+
 TRACES = {
     "flows.csv": "src,dst,bytes,start\n0,9,30000,0\n3,1,0,1e-6\n2,2,10,0\n",
     "hpcc.txt": "2\n0 9 3 100 30000 2\n3 1 3 100 500 2.000001\n",
     "opera.txt": "0 9 30000 0\n3 1 500 1000\n",
     "extract.txt": "0 1475300000 1 9 3000\n0 1475300001 4 2 60\n",
     "coflow.txt": "16 1\n1 0 2 1 9 1 4:0.01\n",
-    "fbflow.tsv": "\t".join(
-        ["1475300000", "2750", "a1", "b2", "1", "2", "6", "c", "d", "e", "f", "0a", "0b", "0", "0"]
-    )
-    + "\n",
+    "fbflow.tsv": "\t".join(FBFLOW_SAMPLE.split()) + "\n",
     "sizes.txt": "0 0\n1000 50\n20000 100\n",
     "pairs.txt": "#tor_pair_id,src,dst,pdf_num_bytes\n0,0,9,0.75\n1,3,1,0.25\n",
     "ping.goal": "num_ranks 2\nrank 0 {\nl1: send 9000b to 1 tag 0\n}\n"

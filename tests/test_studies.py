@@ -1,5 +1,6 @@
 """`photonic reproduce --quick`, and the arithmetic that the studies add."""
 
+import html
 import math
 import subprocess
 import sys
@@ -19,7 +20,7 @@ def test_quick_does_every_study(tmp_path):
     command = [PHOTONIC, "reproduce", "--quick", "--out", tmp_path]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    page = (tmp_path / "report.html").read_text()
+    page = html.unescape((tmp_path / "report.html").read_text())
     for study in find_studies():
         assert study.title in page
         assert list((tmp_path / study.name / "tables").glob("*.csv"))
