@@ -1,10 +1,11 @@
 PYTHON ?= python3
-BENCHMARKS ?= network steering traces sweeps benes awgr
+BENCHMARKS ?= network replay steering traces sweeps results benes awgr
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
 .PHONY: demo test build dev lint format sanitize benchmark clean
+.PHONY: dependencies package no-build-folder
 
 demo: build
 	@$(BIN)/photonic demo --out results/demo --force
@@ -38,15 +39,26 @@ benchmark: build
 clean:
 	rm -rf .venv build build-*
 
-.venv/installed: pyproject.toml
+# $(call install,KEY) installs the packages that pyproject.toml lists under [project]KEY.
+install = $(BIN)/python -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["project"]$(1))' \
+    | xargs $(BIN)/pip install --quiet
+
+# Two of the dependencies compile on one core for minutes, so the module compiles meanwhile.
+.venv/installed: pyproject.toml $(if $(wildcard build/build.ninja),,no-build-folder)
 	@$(PYTHON) waf-config/preflight.py
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet "scikit-build-core~=1.2" "cmake~=4.4" "ninja~=1.13"
-	$(BIN)/pip install --quiet "ns3==3.44.post0"
-	$(BIN)/pip install --quiet --no-build-isolation --config-settings build-dir=build -e .
+	@echo "Setting up .venv and compiling the module, which takes a few minutes."
+	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	@$(BIN)/pip install --quiet "scikit-build-core~=1.2" "cmake~=4.4" "ninja~=1.13"
+	@$(BIN)/pip install --quiet --no-deps "ns3==3.44.post0"
+	@$(MAKE) --no-print-directory -j2 dependencies package
 	@touch $@
 
+dependencies:
+	@$(call install,["dependencies"]) --no-warn-conflicts
+
+package:
+	@$(BIN)/pip install --quiet --no-deps --no-build-isolation --config-settings build-dir=build -e .
+
 .venv/dev-installed: .venv/installed
-	$(BIN)/python -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["optional-dependencies"]["dev"])' \
-	    | xargs $(BIN)/pip install --quiet
+	@$(call install,["optional-dependencies"]["dev"])
 	@touch $@
