@@ -30,7 +30,8 @@ class Workload:
         saturated = {"compute_scale": 0, "time_scale": 0, "placement": placement or self.placement}
         jobs = [job | saturated for job in self.jobs]
         return {
-            "network": sides | {"link_rate": f"{_LINK_BPS:.0f}bps", "link_delay": "10ns"},
+            "network": sides
+            | {"ocs_radix": 16, "link_rate": f"{_LINK_BPS:.0f}bps", "link_delay": "10ns"},
             "transport": {"kind": "lossless", "packet_size": "256B"},
             "workload": jobs if len(jobs) > 1 else jobs[0],
         }

@@ -31,7 +31,13 @@ def _networks(ranks: int) -> dict[str, dict[str, Any]]:
     """The keys of [network] and [steering] for the smallest of each kind that holds the ranks."""
     pods = max(2, math.ceil(ranks / _HOSTS_PER_POD))
     packets = {"link_rate": "100Gbps"}
-    tree = packets | {"pods": pods, "tors_per_pod": 2, "hosts_per_tor": 4, "aggs_per_pod": 4}
+    tree = packets | {
+        "pods": pods,
+        "tors_per_pod": 2,
+        "hosts_per_tor": 4,
+        "aggs_per_pod": 4,
+        "ocs_radix": pods,
+    }
     tapered = {"network": tree | {"taper": 4}}
     balanced = {"network": tree | {"taper": 4, "routing": "balanced"}}
     # The rotor is given switches that notice a circuit at once, without which it could not turn.

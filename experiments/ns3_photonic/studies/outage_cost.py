@@ -2,7 +2,7 @@
 
 The steering papers measure a 204 ms outage and suggest what faster or link-aware switches would
 gain. Here the outage lasts from 1 µs to 1 s, and the switches drop, buffer or drain. Intervals are
-95%, over random onsets in the first part and over ECMP seeds in the second.
+95% over random onsets.
 """
 
 from __future__ import annotations
@@ -72,12 +72,12 @@ def _phases(options: Options) -> SweepSpec:
         for mode in ("drop", "drain")
         for length in lengths
     ]
-    network = {"hosts_per_tor": 4, "aggs_per_pod": 4, "taper": 4, "mtu": 9000}
+    # With one uplink for each host there is no hashing, and so nothing for a seed to change.
+    network = {"tors_per_pod": 4, "taper": 4, "mtu": 9000}
     return SweepSpec(
         example("outage"),
         {_SIZE: [f"{50 * 4**step}KB" for step in range(5 if options.quick else 7)]},
         points=points,
-        seeds=options.seeds or (1 if options.quick else 3),
         fixed=_ONE_PHASE
         | {f"network.{key}": value for key, value in network.items()}
         | {"steering.times": ["50us"], _RTO: "5ms"},
