@@ -39,6 +39,7 @@ GetUplinkWeight(uint32_t cores, uint32_t aggs)
 TypeId
 FatTreeHelper::GetTypeId()
 {
+    const auto radix = MakeUintegerChecker<uint32_t>(1, 1024);
     static TypeId tid =
         TypeId("ns3::photonic::FatTreeHelper")
             .SetParent<PacketFabricHelper>()
@@ -73,10 +74,10 @@ FatTreeHelper::GetTypeId()
             .AddAttribute("OcsRadix",
                           "The ports of an OCS. Below the pod count, circuits stay within groups "
                           "of this many consecutive pods. From twice the pod count, an OCS takes "
-                          "several uplinks of each pod.",
-                          UintegerValue(16),
-                          MakeUintegerAccessor(&FatTreeHelper::m_ocsRadix),
-                          MakeUintegerChecker<uint32_t>(1, 1024));
+                          "several uplinks of each pod. auto is the pod count.",
+                          StringValue("auto"),
+                          MakeAutoAccessor<UintegerValue>(&FatTreeHelper::m_ocsRadix, radix),
+                          MakeAutoChecker(radix));
     return tid;
 }
 
@@ -108,8 +109,10 @@ FatTreeHelper::DescribeOcs() const
     problem.pods = m_pods;
     if (GetController()->Steers())
     {
-        problem.switches =
-            LayOutUplinks(m_pods, m_ocsRadix, m_torsPerPod * m_aggsPerPod, m_aggsPerPod);
+        problem.switches = LayOutUplinks(m_pods,
+                                         m_ocsRadix.value_or(m_pods),
+                                         m_torsPerPod * m_aggsPerPod,
+                                         m_aggsPerPod);
     }
     for (const auto& layout : problem.switches)
     {

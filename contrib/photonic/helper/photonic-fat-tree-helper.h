@@ -43,12 +43,12 @@ class FatTreeHelper : public PacketFabricHelper
     /// @return the node of an aggregation switch; the cores follow the last
     uint32_t GetAggNode(uint32_t pod, uint32_t agg) const;
 
-    uint32_t m_pods;        ///< Their number.
-    uint32_t m_torsPerPod;  ///< In each.
-    uint32_t m_hostsPerTor; ///< On each.
-    uint32_t m_aggsPerPod;  ///< In each pod, and the uplinks of each ToR.
-    double m_taper;         ///< ToR uplinks for each core link.
-    uint32_t m_ocsRadix;    ///< The most ports of an OCS.
+    uint32_t m_pods;                    ///< Their number.
+    uint32_t m_torsPerPod;              ///< In each.
+    uint32_t m_hostsPerTor;             ///< On each.
+    uint32_t m_aggsPerPod;              ///< In each pod, and the uplinks of each ToR.
+    double m_taper;                     ///< ToR uplinks for each core link.
+    std::optional<uint32_t> m_ocsRadix; ///< The most ports of an OCS; none for the pod count.
 };
 
 } // namespace ns3::photonic

@@ -107,8 +107,9 @@ OpenCircuitsAreReported(Case& test)
     EXPECT_INPUT_ERROR(MakeFabric("fat-tree", {{"insertion_loss_db", "40"}}, steering)->Install(),
                        "insertion loss 40.00 dB");
     Config::Reset();
-    EXPECT_INPUT_ERROR(MakeFabric("fat-tree", {{"ocs_design", "bus"}}, steering)->Install(),
-                       "network.itu_channels");
+    EXPECT_INPUT_ERROR(
+        MakeFabric("fat-tree", {{"ocs_design", "bus"}, {"pods", "5"}}, steering)->Install(),
+        "network.itu_channels");
 }
 
 const Suite g_optics("photonic-optics",
