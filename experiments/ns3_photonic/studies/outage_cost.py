@@ -76,7 +76,7 @@ def _phases(options: Options) -> SweepSpec:
     network = {"tors_per_pod": 4, "taper": 4, "mtu": 9000}
     return SweepSpec(
         example("outage"),
-        {_SIZE: [f"{50 * 4**step}KB" for step in range(5 if options.quick else 7)]},
+        {_SIZE: [f"{12 * 4**step}KB" for step in range(6 if options.quick else 8)]},
         points=points,
         fixed=_ONE_PHASE
         | {f"network.{key}": value for key, value in network.items()}
