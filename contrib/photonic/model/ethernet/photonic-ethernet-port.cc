@@ -54,13 +54,38 @@ class EthernetPort::ArrivalEvent : public EventImpl
     {
     }
 
+    /// Note what the arrival will touch. These are only hints, and may be stale by then.
+    void Expect(const Transit& frame, const PacketSwitch* nextSwitch)
+    {
+        m_frame = &frame;
+        m_receiver = frame.receiver;
+        m_nextSwitch = nextSwitch;
+    }
+
   private:
     void Notify() override
     {
+        // In a large network each of these is a cache miss, and they would come one after another.
+        __builtin_prefetch(m_frame);
+        __builtin_prefetch(&m_frame->isCorrupt);
+        __builtin_prefetch(&m_port->m_queuedBytes);
+        if (m_receiver)
+        {
+            __builtin_prefetch(&m_receiver->m_frames);
+            __builtin_prefetch(&m_receiver->m_switch);
+            __builtin_prefetch(&m_receiver->m_phyRxEnd);
+        }
+        for (size_t offset = 0; m_nextSwitch && offset < sizeof(PacketSwitch); offset += 64)
+        {
+            __builtin_prefetch(reinterpret_cast<const char*>(m_nextSwitch) + offset);
+        }
         m_port->HandleArrival();
     }
 
     EthernetPort* m_port;
+    const Transit* m_frame{nullptr};
+    const EthernetPort* m_receiver{nullptr};
+    const PacketSwitch* m_nextSwitch{nullptr};
 };
 
 TypeId
@@ -327,6 +352,7 @@ EthernetPort::ResolvePath()
     m_receiver = dynamic_cast<EthernetPort*>(path.receiver);
     // Lost light keeps the old delay, by which the frames still on the fibre are judged.
     m_delay = m_receiver ? path.delay : std::max(m_delay, path.delay);
+    m_nextSwitch = m_receiver ? m_receiver->m_switch : nullptr;
     m_clock = WireClock(m_transmitFibre->GetDataRate());
     m_logBitSurvival = std::log1p(-path.bitErrorRate);
     m_context = (m_receiver ? m_receiver : this)->GetNode()->GetId();
@@ -353,6 +379,10 @@ EthernetPort::Transmit(EthernetFrame frame)
 bool
 EthernetPort::Enqueue(Transit&& frame)
 {
+    __builtin_prefetch(&m_queuedBytes);
+    __builtin_prefetch(&m_discQueue);
+    __builtin_prefetch(&m_phyTxEnd);
+    __builtin_prefetch(PeekPointer(m_arrivalEvent));
     if (m_isDown)
     {
         Lose(frame);
@@ -443,6 +473,7 @@ EthernetPort::ScheduleEvents(Ticks now)
     {
         m_hasArrivalEvent = true;
         const auto& frame = m_frames[0];
+        static_cast<ArrivalEvent&>(*m_arrivalEvent).Expect(frame, m_nextSwitch);
         const bool tookAnOldPath = frame.receiver && frame.receiver != m_receiver;
         Simulator::ScheduleWithContext(tookAnOldPath ? frame.receiver->GetNode()->GetId()
                                                      : m_context,

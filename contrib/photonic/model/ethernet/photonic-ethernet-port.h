@@ -125,28 +125,29 @@ class EthernetPort : public EthernetDevice, public LightSource, public LightSink
     }
 
     // What every frame touches comes first.
-    Ring<Transit> m_frames;            ///< Those on the fibre, then those in the queue.
-    uint32_t m_inFlight{0};            ///< How many are on the fibre.
-    uint32_t m_link{0};                ///< The link's number in the recorder.
-    bool m_isHeld{false};              ///< Whether frames stay in the queue.
-    bool m_isDown{false};              ///< Whether the port is down.
-    bool m_isListening{true};          ///< Whether light is heeded.
-    bool m_isPathKnown{false};         ///< Whether the next five members are current.
-    bool m_isWatched{false};           ///< Whether starts need events of their own.
-    bool m_hasArrivalEvent{false};     ///< Whether m_arrivalEvent is scheduled.
-    bool m_hasEndEvent{false};         ///< Whether HandleTransmitEnd is scheduled.
-    uint32_t m_context{0};             ///< The node at the path's end.
-    EthernetPort* m_receiver{nullptr}; ///< The path's end.
-    Ticks m_delay{0};                  ///< The path's delay.
-    double m_logBitSurvival{0};        ///< The logarithm of a bit's chance to arrive intact.
-    WireClock m_clock;                 ///< The transmit fibre's rate.
-    Ticks m_busyUntil{0};              ///< When the transmitter is free.
-    uint64_t m_queuedBytes{0};         ///< In the queue.
-    uint64_t m_queueSize;              ///< The most that may be.
-    uint64_t m_ecnThreshold;           ///< Above which frames are marked.
-    PacketSwitch* m_switch{nullptr};   ///< The owner, unless that is a host.
-    LinkRecorder* m_recorder{nullptr}; ///< Records the load.
-    Ptr<EventImpl> m_arrivalEvent;     ///< Used again for every frame.
+    Ring<Transit> m_frames;              ///< Those on the fibre, then those in the queue.
+    uint32_t m_inFlight{0};              ///< How many are on the fibre.
+    uint32_t m_link{0};                  ///< The link's number in the recorder.
+    bool m_isHeld{false};                ///< Whether frames stay in the queue.
+    bool m_isDown{false};                ///< Whether the port is down.
+    bool m_isListening{true};            ///< Whether light is heeded.
+    bool m_isPathKnown{false};           ///< Whether the next six members are current.
+    bool m_isWatched{false};             ///< Whether starts need events of their own.
+    bool m_hasArrivalEvent{false};       ///< Whether m_arrivalEvent is scheduled.
+    bool m_hasEndEvent{false};           ///< Whether HandleTransmitEnd is scheduled.
+    uint32_t m_context{0};               ///< The node at the path's end.
+    EthernetPort* m_receiver{nullptr};   ///< The path's end.
+    PacketSwitch* m_nextSwitch{nullptr}; ///< Its owner, unless that is a host.
+    Ticks m_delay{0};                    ///< The path's delay.
+    double m_logBitSurvival{0};          ///< The logarithm of a bit's chance to arrive intact.
+    WireClock m_clock;                   ///< The transmit fibre's rate.
+    Ticks m_busyUntil{0};                ///< When the transmitter is free.
+    uint64_t m_queuedBytes{0};           ///< In the queue.
+    uint64_t m_queueSize;                ///< The most that may be.
+    uint64_t m_ecnThreshold;             ///< Above which frames are marked.
+    PacketSwitch* m_switch{nullptr};     ///< The owner, unless that is a host.
+    LinkRecorder* m_recorder{nullptr};   ///< Records the load.
+    Ptr<EventImpl> m_arrivalEvent;       ///< Used again for every frame.
 
     PacketStats* m_stats{nullptr};       ///< Records deliveries.
     OutageObserver* m_observer{nullptr}; ///< Hears of held and lost frames.
