@@ -62,7 +62,8 @@ main(int argc, char* argv[])
     sink->TraceConnectWithoutContext(
         "Rx",
         Callback<void, Ptr<const Packet>, const Address&>([&](auto packet, const auto&) {
-            if ((received += packet->GetSize()) == BYTES)
+            received += packet->GetSize();
+            if (received == BYTES)
             {
                 Simulator::Stop();
             }

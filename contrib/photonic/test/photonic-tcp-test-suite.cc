@@ -413,7 +413,7 @@ std::vector<int64_t>
 RecordFrames(Wires& wires)
 {
     std::vector<int64_t> frames;
-    std::mt19937 random(7); // NOLINT(bugprone-random-generator-seed): the same losses each time
+    std::mt19937 random(7);
     wires.SetMeddler([&](EthernetFrame& frame) {
         const Segment segment(frame);
         frames.insert(frames.end(),

@@ -72,7 +72,7 @@ class EthernetPort::ArrivalEvent : public EventImpl
         if (m_receiver)
         {
             __builtin_prefetch(&m_receiver->m_frames);
-            __builtin_prefetch(&m_receiver->m_switch);
+            __builtin_prefetch(static_cast<const void*>(&m_receiver->m_switch));
             __builtin_prefetch(&m_receiver->m_phyRxEnd);
         }
         for (size_t offset = 0; m_nextSwitch && offset < sizeof(PacketSwitch); offset += 64)
