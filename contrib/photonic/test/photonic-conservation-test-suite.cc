@@ -180,10 +180,12 @@ LosslessAlwaysFinishes(Case& test)
 void
 LosslessMatchesTheClosedForm(Case& test)
 {
-    // Six links and five switches. With one credit a packet leaves for each round trip of a link.
+    // Six links and five switches. With one credit a packet leaves for each loop of the credit:
+    // two transmissions, the link both ways, and the latency of the one switch in between.
     constexpr int64_t packet = (256 + 14) * 800;
     constexpr int64_t hop = packet + 500'000 + 90'000;
-    for (const auto& [credits, spacing] : {std::pair(0U, packet), std::pair(1U, 2 * hop)})
+    constexpr int64_t loop = 2 * (packet + 500'000) + 90'000;
+    for (const auto& [credits, spacing] : {std::pair(0U, packet), std::pair(1U, loop)})
     {
         const auto tree =
             MakeFabric("fat-tree", {{"switch_latency", "90ns"}, {"routing_unit", "flow"}});
@@ -196,6 +198,18 @@ LosslessMatchesTheClosedForm(Case& test)
                     1e-15);
         Simulator::Destroy();
     }
+}
+
+void
+PacketsHoldTheirPlacesThroughTheLatency(Case& test)
+{
+    const auto tree = MakeFabric("fat-tree", {{"switch_latency", "100us"}});
+    auto& carrier = tree->GetLosslessCarrier({256, 0, 16});
+    Ledger ledger(carrier);
+    ledger.Offer(0, 1, 256 * 100);
+    Simulator::Run();
+    EXPECT(ledger.IsSettled());
+    EXPECT_EQ(carrier.GetPeakOccupancy(), 16);
 }
 
 void
@@ -255,6 +269,8 @@ const Suite g_conservation("photonic-conservation",
                            {{"TCP delivers every byte once", TcpDeliversEveryByteOnce},
                             {"lossless always finishes", LosslessAlwaysFinishes},
                             {"lossless matches the closed form", LosslessMatchesTheClosedForm},
+                            {"packets hold their places through the latency",
+                             PacketsHoldTheirPlacesThroughTheLatency},
                             {"incast fills the last link", IncastFillsTheLastLink},
                             {"staged drain loses nothing", StagedDrainLosesNothing}});
 

@@ -15,6 +15,8 @@ constexpr uint32_t LOOKAHEAD = 8;
 constexpr size_t LOADS_IN_A_BATCH = 64;
 /// The state of a smaller network stays in the cache by itself.
 constexpr size_t PORTS_BEYOND_CACHE = 2048;
+/// Reconfigurations may turn a packet back, so a path can be longer than any loop-free one.
+constexpr size_t SPARE_HOPS = 1000;
 
 void
 Prefetch(const void* address)
@@ -48,8 +50,9 @@ CreditNetwork::CreditNetwork(Context context, const CreditSettings& settings)
     : m_context(std::move(context)),
       m_settings(settings),
       m_clock(m_context.rate),
-      m_hostDelay(m_context.delay.GetTimeStep()),
-      m_switchDelay(m_hostDelay + m_context.wiring.switches.at(0)->GetLatency().GetTimeStep()),
+      m_delay(m_context.delay.GetTimeStep()),
+      m_latency(m_context.wiring.switches.at(0)->GetLatency().GetTimeStep()),
+      m_hopLimit(std::min<size_t>(m_context.wiring.switches.size() + SPARE_HOPS, UINT16_MAX)),
       m_ports(m_context.wiring.ports.size()),
       m_numberOf(m_ports.size()),
       m_turns(m_context.wiring.hosts)
@@ -58,7 +61,7 @@ CreditNetwork::CreditNetwork(Context context, const CreditSettings& settings)
     {
         const Ticks packetTime =
             std::max<Ticks>(m_clock(settings.packetSize + settings.headerSize), 1);
-        const Ticks roundTrip = 2 * (packetTime + m_switchDelay);
+        const Ticks roundTrip = 2 * (packetTime + m_delay) + m_latency;
         m_settings.credits =
             std::clamp<Ticks>((2 * roundTrip + packetTime - 1) / packetTime, 16, 1 << 30);
     }
@@ -147,7 +150,8 @@ void
 CreditNetwork::ScheduleRun()
 {
     RecordLoads();
-    const Ticks next = std::min(m_departures.GetNextTime(), m_arrivals.GetNextTime());
+    const Ticks next =
+        std::min({m_departures.GetNextTime(), m_arrivals.GetNextTime(), m_lookups.GetNextTime()});
     if (next < m_nextRun)
     {
         m_nextRun = next;
@@ -175,6 +179,10 @@ CreditNetwork::Run()
         {
             PrefetchArrivals();
             HandleArrival(m_arrivals.Pop());
+        }
+        else if (m_lookups.GetNextTime() == m_now)
+        {
+            Forward(m_lookups.Pop().cell);
         }
         else
         {
@@ -297,8 +305,7 @@ CreditNetwork::Send(uint32_t port, uint32_t channel, const Cell& cell, uint32_t 
         RecordLoads();
     }
     m_departures.Push({end, port, cell.input, cell.channel, endedMessage});
-    m_arrivals.Push(
-        {end + (state.reachesHost ? m_hostDelay : m_switchDelay), state.peer, channel, cell});
+    m_arrivals.Push({end + m_delay, state.peer, channel, cell});
 }
 
 void
@@ -331,9 +338,22 @@ CreditNetwork::HandleArrival(Arrival arrival)
     }
     cell.input = arrival.port;
     cell.channel = arrival.channel;
-    ++cell.hops;
     m_peakOccupancy = std::max(m_peakOccupancy, ++GetLane(cell.input, cell.channel).occupancy);
-    Forward(cell);
+    if (++cell.hops == m_hopLimit)
+    {
+        m_listener->NotifyFailure("the circuits change faster than packets can follow, so one for "
+                                  "host " +
+                                  std::to_string(cell.header.destination) + " has crossed " +
+                                  std::to_string(m_hopLimit) + " switches in vain");
+    }
+    else if (m_latency > 0)
+    {
+        m_lookups.Push({m_now + m_latency, cell});
+    }
+    else
+    {
+        Forward(cell);
+    }
 }
 
 void
@@ -440,7 +460,7 @@ CreditNetwork::Drain(uint32_t wiredPort)
         }
     }
     const Ticks packetTime = m_clock(m_settings.packetSize + m_settings.headerSize);
-    return TimeStep(m_now + (m_ports[port].isBusy ? packetTime : 0) + m_hostDelay);
+    return TimeStep(m_now + (m_ports[port].isBusy ? packetTime : 0) + m_delay);
 }
 
 void

@@ -21,10 +21,11 @@ namespace ns3::photonic
  * The lossless transport on a packet fabric: packets with credit-based flow control.
  *
  * A switch has a buffer of a few packets for each input link and virtual channel, and a sender
- * needs a credit for a place in it. A packet is stored whole, is routed on arrival, and keeps its
- * place until it has left; the credit then takes one link delay to return, out of band. A packet
- * moves to the next virtual channel whenever its next link does not outrank its last, so no
- * buffers wait for each other in a cycle. A host sends its transfers in turn, a packet of each.
+ * needs a credit for a place in it. A packet is stored whole, is routed after the switch's latency,
+ * and keeps its place until it has left; the credit then takes one link delay to return, out of
+ * band. A packet moves to the next virtual channel whenever its next link does not outrank its
+ * last, so no buffers wait for each other in a cycle. A host sends its transfers in turn, a packet
+ * of each.
  *
  * It uses the fabric's wiring and routes but not its Ethernet queues, so the two kinds of traffic
  * cannot share a run.
@@ -130,6 +131,13 @@ class CreditNetwork : public Carrier, public DataPlane
         Cell cell;        ///< The packet, which still names its last place.
     };
 
+    /// A packet has sat out its switch's latency.
+    struct Lookup
+    {
+        Ticks time; ///< When.
+        Cell cell;  ///< The packet.
+    };
+
     /// A transmission that is not recorded yet.
     struct Load
     {
@@ -178,8 +186,9 @@ class CreditNetwork : public Carrier, public DataPlane
     Context m_context;                 ///< The fabric.
     CreditSettings m_settings;         ///< With the credits worked out.
     WireClock m_clock;                 ///< The links' rate.
-    Ticks m_hostDelay;                 ///< Of a link to a host.
-    Ticks m_switchDelay;               ///< Of a link to a switch, with that switch's latency.
+    Ticks m_delay;                     ///< Of a link.
+    Ticks m_latency;                   ///< Of a switch.
+    uint16_t m_hopLimit;               ///< A packet that crosses more switches is going in circles.
     Ticks m_now{0};                    ///< The simulator's time.
     Ticks m_nextRun{INT64_MAX};        ///< When Run is scheduled for.
     uint32_t m_channels{0};            ///< Virtual channels so far.
@@ -198,6 +207,7 @@ class CreditNetwork : public Carrier, public DataPlane
     std::vector<Load> m_loads;            ///< Not recorded yet.
     EventList<Departure> m_departures;    ///< Pending events.
     EventList<Arrival> m_arrivals;        ///< Pending events.
+    EventList<Lookup> m_lookups;          ///< Pending events.
     OutageObserver* m_observer{nullptr};  ///< Hears of held packets.
 };
 
