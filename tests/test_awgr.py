@@ -147,3 +147,14 @@ def test_every_printed_value_has_a_case_in_the_study():
         assert printed.case in [
             each["label"] for each in cases.points(printed.network, cases.ALL_SIZES)
         ]
+
+
+def test_the_buffer_delay_is_spent_in_the_buffer_and_blocks_no_channel(tmp_path):
+    def summary(delay):
+        keys = {"buffer": "unlimited", "buffer_every": 1, "buffer_delay": delay}
+        changes = {"network": keys, "workload.messages_per_rank": 20}
+        return run_small("torus", changes, tmp_path / delay).summary
+
+    prompt, slow = summary("0s"), summary("1us")
+    assert slow["times_stored_mean"] == pytest.approx(prompt["times_stored_mean"], rel=0.2)
+    assert slow["packet_buffer_time_mean_s"] >= slow["times_stored_mean"] * 1e-6

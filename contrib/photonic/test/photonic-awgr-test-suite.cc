@@ -244,7 +244,8 @@ FiguresOfOneStore(Case& test)
     network.Send(1, 2, 4096);
     network.Send(0, 2, 4096);
     Network::Run();
-    // The second is refused at 2 ns, and is in the buffer just as the first frees the link.
+    // The second is refused at 2 ns, and has sat out the buffer's 2 ns just as the first frees the
+    // link.
     const double first = 6 * NS + PACKET;
     const double end = first + 4 * NS + PACKET;
     EXPECT_EQ(network.delivered.at(0), first);
@@ -258,8 +259,8 @@ FiguresOfOneStore(Case& test)
     expectFigure("never_stored_share", 0.5);
     expectFigure("times_stored_mean", 0.5);
     expectFigure("mean_switch_hops", 2.5);
-    expectFigure("packet_buffer_time_mean_s", 4e-9 / 2);
-    expectFigure("packet_network_time_mean_s", (first + end - 4 * NS) * 1e-12 / 2);
+    expectFigure("packet_buffer_time_mean_s", 6e-9 / 2);
+    expectFigure("packet_network_time_mean_s", (first + end - 6 * NS) * 1e-12 / 2);
     expectFigure("segments", 3);
 
     // Four lasers; seven inputs from links and one from the buffer; three control planes.

@@ -189,7 +189,20 @@ AwgrEngine::Arrive(uint32_t index)
     packet.entered = m_now;
     m_counters.storedBytes += packet.bytes;
     m_buffers[packet.buffer].FinishEntering(packet.channel);
-    const uint32_t source = m_hosts + packet.buffer;
+    if (m_settings.bufferDelay.IsZero())
+    {
+        SendOn(index);
+    }
+    else
+    {
+        m_calendar.Add(m_now + m_settings.bufferDelay.GetTimeStep(), MakeWord(READY, index));
+    }
+}
+
+void
+AwgrEngine::SendOn(uint32_t index)
+{
+    const uint32_t source = m_hosts + m_packets.items[index].buffer;
     Enqueue(m_sources[source], m_packets, index);
     Serve(source);
 }
@@ -212,24 +225,8 @@ AwgrEngine::Deliver(const Packet& packet)
     ++m_counters.timesStored[packet.stored];
 
     message.highest = std::max(message.highest, packet.index);
-    auto& early = message.early;
-    if (packet.index != message.inOrder)
-    {
-        early.push_back(packet.index);
-        std::ranges::push_heap(early, std::greater());
-        return;
-    }
-    for (++message.inOrder; !early.empty() && early.front() == message.inOrder; ++message.inOrder)
-    {
-        std::ranges::pop_heap(early, std::greater());
-        early.pop_back();
-    }
-    if (!message.request.isFrame)
-    {
-        m_progress += std::min(message.inOrder * message.packetSize, message.request.bytes) -
-                      packet.index * message.packetSize;
-    }
-    if (message.inOrder == message.packets)
+    m_progress += message.request.isFrame ? 0 : packet.bytes;
+    if (++message.arrived == message.packets)
     {
         m_messages.Give(packet.message);
     }

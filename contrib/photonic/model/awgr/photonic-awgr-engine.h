@@ -117,7 +117,7 @@ class AwgrEngine
 
     /// Seed the random choices from an ns-3 stream.
     void SetStream(int64_t stream);
-    /// Say who hears of payload that has arrived in order. It hears up to a packet's time late.
+    /// Say who hears of payload that has arrived. It hears up to a packet's time late.
     void SetProgressCallback(Callback<void, uint64_t> callback);
 
     /// Queue a message at its host, now.
@@ -156,12 +156,13 @@ class AwgrEngine
         CONFIRM, ///< The host hears of success.
         FINISH,  ///< The last bit has left the source.
         ARRIVE,  ///< The last bit is at the destination or in a buffer.
+        READY,   ///< A stored packet has sat out the buffer's delay.
     };
 
     /// A calendar event.
     struct Task
     {
-        uint32_t subject;   ///< A circuit, or a packet for ARRIVE.
+        uint32_t subject;   ///< A circuit, or a packet for ARRIVE and READY.
         Action action : 8;  ///< What to do.
         uint32_t held : 24; ///< The links that the circuit holds, for ADVANCE and RETREAT.
     };
@@ -194,19 +195,18 @@ class AwgrEngine
     /// A request under way.
     struct Message
     {
-        AwgrRequest request{};       ///< As submitted.
-        Ticks offered{0};            ///< When that was.
-        uint64_t packetSize{0};      ///< Of all packets but the last.
-        uint64_t packets{0};         ///< In all.
-        uint64_t started{0};         ///< Those that have made an attempt.
-        uint64_t leaving{0};         ///< Those that have their first segment.
-        uint64_t arriving{0};        ///< Those that have their last segment.
-        uint64_t inOrder{0};         ///< Those before the first that is missing.
-        uint64_t highest{0};         ///< The highest index that has arrived.
-        Ticks departure{0};          ///< The latest end of a first segment.
-        Ticks arrival{0};            ///< The latest arrival of a last segment.
-        std::vector<uint64_t> early; ///< A heap of those that have arrived after a gap.
-        uint32_t next{NONE};         ///< See Pool.
+        AwgrRequest request{};  ///< As submitted.
+        Ticks offered{0};       ///< When that was.
+        uint64_t packetSize{0}; ///< Of all packets but the last.
+        uint64_t packets{0};    ///< In all.
+        uint64_t started{0};    ///< Those that have made an attempt.
+        uint64_t leaving{0};    ///< Those that have their first segment.
+        uint64_t arriving{0};   ///< Those that have their last segment.
+        uint64_t arrived{0};    ///< Those at the destination.
+        uint64_t highest{0};    ///< The highest index that has arrived.
+        Ticks departure{0};     ///< The latest end of a first segment.
+        Ticks arrival{0};       ///< The latest arrival of a last segment.
+        uint32_t next{NONE};    ///< See Pool.
     };
 
     /// A packet that has made an attempt.
@@ -304,6 +304,8 @@ class AwgrEngine
     uint32_t CutPacket(Source& host);
     /// A packet's last bit is in a buffer or at its destination.
     void Arrive(uint32_t packet);
+    /// Queue a stored packet for its buffer's transmitters.
+    void SendOn(uint32_t packet);
     /// Count a packet that is at its destination, and end its message if that is whole.
     void Deliver(const Packet& packet);
     /// Schedule with ns-3 whatever a new segment settles for its message's client.
@@ -314,7 +316,7 @@ class AwgrEngine
     void ScheduleWake();
     /// Catch up, in an ns-3 event.
     void Wake();
-    /// Pass on the payload that has arrived in order since the last call.
+    /// Pass on the payload that has arrived since the last call.
     void ReportProgress();
 
     /// Run the calendar up to and at a time.

@@ -52,7 +52,7 @@ class AwgrFabric : public Channel, public Carrier, private AwgrClient
   private:
     void NotifyDeparted(uint64_t tag) override;
     void NotifyArrived(uint64_t tag) override;
-    /// Pass on payload that has arrived in order.
+    /// Pass on payload that has arrived.
     void NotifyProgress(uint64_t bytes);
     void DoDispose() override;
 

@@ -33,7 +33,7 @@ AwgrEngine::PrefetchSteps()
 [[gnu::always_inline]] inline void
 AwgrEngine::Prefetch(Task task)
 {
-    if (task.action == ARRIVE)
+    if (task.action == ARRIVE || task.action == READY)
     {
         const auto& message = m_messages.items[m_packets.items[task.subject].message];
         __builtin_prefetch(&message.offered);
@@ -67,6 +67,9 @@ AwgrEngine::Handle(Task task)
         break;
     case FINISH:
         Finish(task.subject);
+        break;
+    case READY:
+        SendOn(task.subject);
         break;
     default:
         Arrive(task.subject);
@@ -229,8 +232,7 @@ AwgrEngine::Grant(uint32_t index, uint32_t held, Ticks confirmed)
     {
         m_channels.ReleaseAfterData(path[step].link, path[step].channel, tail);
     }
-    const Ticks arrival =
-        packet.buffer == NONE ? tail - conversion : tail + m_settings.bufferDelay.GetTimeStep();
+    const Ticks arrival = packet.buffer == NONE ? tail - conversion : tail;
 
     ++m_counters.segments;
     m_carriesUntil = std::max(m_carriesUntil, end);

@@ -27,7 +27,7 @@ class TransferListener
     virtual void NotifySent(uint64_t id) = 0;
     /// The last byte has arrived. This comes once, after NotifySent, and never from within Carry.
     virtual void NotifyDelivered(uint64_t id) = 0;
-    /// Payload has arrived in order, whether or not it ends a transfer. It serves goodput.
+    /// Payload has arrived, each byte once, whether or not it ends a transfer. It serves goodput.
     virtual void NotifyProgress(uint64_t bytes) = 0;
     /// Some transfer will never arrive, for the reason given.
     virtual void NotifyFailure(const std::string& reason) = 0;
