@@ -5,6 +5,7 @@
 #include "ns3/object-factory.h"
 #include "ns3/photonic-components.h"
 #include "ns3/photonic-input-error.h"
+#include "ns3/simulator.h"
 
 #include <set>
 
@@ -330,19 +331,25 @@ PacketFabricHelper::AssignStreams(int64_t stream)
     return stream - first;
 }
 
-CreditNetwork&
-PacketFabricHelper::GetLosslessCarrier(const CreditSettings& settings)
+void
+PacketFabricHelper::CheckLossless() const
 {
-    Install();
-    if (m_worstBudget && !m_worstBudget->Closes())
+    if (const auto budget = GetWorstBudget(DescribeOcs()); budget && !budget->Closes())
     {
         throw InputError("transport.kind",
                          "the lossless transport cannot recover from bit errors, and a circuit "
                          "does not close: ",
-                         m_worstBudget->overview);
+                         budget->overview);
     }
+}
+
+CreditNetwork&
+PacketFabricHelper::GetLosslessCarrier(const CreditSettings& settings)
+{
+    Install();
     if (!m_credits)
     {
+        CheckLossless();
         m_credits =
             std::make_unique<CreditNetwork>(CreditNetwork::Context{m_wiring,
                                                                    m_linkRate,
@@ -426,11 +433,14 @@ PacketFabricHelper::ReportFabric(Results& results, Time)
     m_ocsLayer->RecordFirstCircuits();
     m_controller->GetLog().Report(results);
     m_stats.Report(summary);
+    const Ticks now = Simulator::Now().GetTimeStep();
     uint64_t marks = 0;
     for (const auto& port : m_wiring.ports)
     {
+        port.device->CatchUp(now);
         marks += port.device->GetMarks();
     }
+    GetLinks().CutOff(now);
     summary["ecn_marks"] = marks;
     summary["packet_switches"] = m_wiring.switches.size();
     summary["circuit_switches"] = m_ocsLayer->GetDevices().size();

@@ -36,6 +36,7 @@ class PacketFabricHelper : public Topology
     const PacketStats& GetPacketStats() const;
 
     int64_t AssignStreams(int64_t stream) override;
+    void CheckLossless() const override;
     CreditNetwork& GetLosslessCarrier(const CreditSettings& settings) override;
     bool WantsDemand() const override;
     void DeclareJob(uint32_t job, const std::vector<HostDemand>& demand) override;

@@ -37,13 +37,15 @@ BinsKeepTheTotal(Case& test)
     series.Add(1, 3, 3, 7);
     series.Add(1, 0, 1'000'000, 1000);
     double total = 0;
-    for (uint32_t bin = 0; bin < series.Cover(1'000'000); ++bin)
+    const auto bins = series.GetBins(1'000'000);
+    EXPECT_EQ(bins.back().start + bins.back().width, TimeStep(1'000'000));
+    for (const auto& [bin, start, width] : bins)
     {
         total += series.Get(1, bin);
         EXPECT_EQ(series.Get(0, bin), 0);
     }
     EXPECT_NEAR(total, 1007, 1e-9);
-    EXPECT_NEAR(series.Get(1, 1), series.GetWidth() / 1000.0, 1e-9);
+    EXPECT_NEAR(series.Get(1, 1), bins[1].width.GetTimeStep() / 1000.0, 1e-9);
 }
 
 void

@@ -20,9 +20,9 @@ namespace ns3::photonic
 namespace
 {
 
-/// Goodput hears of a long message in steps of at least this size, and in at most so many.
+/// Goodput hears of a long message in steps of this size, or of this part of what has arrived.
 constexpr uint64_t MIN_PROGRESS_BYTES = 100'000;
-constexpr uint64_t MAX_PROGRESS_STEPS = 64;
+constexpr uint64_t PROGRESS_PARTS = 64;
 
 Ticks
 NowTicks()
@@ -253,13 +253,15 @@ BenesChannel::Transmit(uint32_t input, uint64_t bytes, Ticks limit)
 void
 BenesChannel::FinishTransfer(uint64_t transfer, uint64_t bytes, Ticks begin, Ticks end)
 {
-    const auto steps = std::clamp<uint64_t>(bytes / MIN_PROGRESS_BYTES, 1, MAX_PROGRESS_STEPS);
     const Ticks now = NowTicks();
-    for (uint64_t step = 1; step < steps; ++step)
+    const double ticksPerByte = static_cast<double>(end - begin) / std::max<double>(bytes, 1);
+    uint64_t rest = bytes;
+    for (uint64_t step = MIN_PROGRESS_BYTES; rest > step;
+         step = std::max(step, (bytes - rest) / PROGRESS_PARTS))
     {
-        ScheduleProgress(bytes / steps, std::max<Ticks>(now, begin + (end - begin) / steps * step));
+        rest -= step;
+        ScheduleProgress(step, std::max(now, end - static_cast<Ticks>(rest * ticksPerByte)));
     }
-    const uint64_t rest = bytes - bytes / steps * (steps - 1);
     Simulator::Schedule(TimeStep(end - now),
                         [this, transfer] { m_listener->NotifySent(transfer); });
     Simulator::Schedule(TimeStep(end + m_core->flight - now), [this, transfer, rest] {

@@ -41,6 +41,12 @@ LosslessTransport::GetTypeId()
 }
 
 void
+LosslessTransport::Check(const Topology& topology) const
+{
+    topology.CheckLossless();
+}
+
+void
 LosslessTransport::Install(Ptr<Topology> topology)
 {
     topology->Install();

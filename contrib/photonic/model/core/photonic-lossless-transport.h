@@ -21,6 +21,7 @@ class LosslessTransport : public Transport
     /// @return the object TypeId
     static TypeId GetTypeId();
 
+    void Check(const Topology& topology) const override;
     void Install(Ptr<Topology> topology) override;
     void SetListener(TransferListener* listener) override;
     void Carry(const Transfer& transfer) override;

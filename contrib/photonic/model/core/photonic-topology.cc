@@ -125,6 +125,11 @@ Topology::GetHostDevice(uint32_t host) const
     return m_devices.at(host);
 }
 
+void
+Topology::CheckLossless() const
+{
+}
+
 bool
 Topology::WantsDemand() const
 {

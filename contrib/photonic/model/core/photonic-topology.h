@@ -90,6 +90,9 @@ class Topology : public Object
      */
     virtual int64_t AssignStreams(int64_t stream) = 0;
 
+    /// @throws InputError if the network, which need not be built, could not avoid loss
+    virtual void CheckLossless() const;
+
     /**
      * @param settings how a packet fabric cuts transfers; circuit fabrics have their own attributes
      * @return the fabric's own way to carry transfers without TCP and without loss

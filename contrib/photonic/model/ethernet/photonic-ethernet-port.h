@@ -67,6 +67,8 @@ class EthernetPort : public EthernetDevice, public LightSource, public LightSink
 
     /// Send a frame, queue it or drop it. @return false if it was dropped
     bool Enqueue(Transit&& frame);
+    /// Start the queued frames that were due by now. Only then does the recorder know of them.
+    void CatchUp(Ticks now);
     /// @return the frames that wait in the queue, which is left empty
     std::vector<Transit> TakeQueue();
     /// @return the bytes that wait in the queue
@@ -99,8 +101,6 @@ class EthernetPort : public EthernetDevice, public LightSource, public LightSink
     void DoInitialize() override;
     void DoDispose() override;
 
-    /// Start the queued frames that were due by now.
-    void CatchUp(Ticks now);
     /// Put the oldest queued frame on the fibre at m_busyUntil.
     void StartNext();
     /// Make sure that the next arrival, and the next start if it is watched, have their events.

@@ -289,13 +289,9 @@ Replay::Report(const Outcome& outcome)
     if (m_goodput)
     {
         auto* table = m_results->GetTable("goodput", "time_s,width_s,bytes");
-        const auto bins = m_goodput->Cover(end);
-        const auto width = m_goodput->GetWidth();
-        for (uint32_t bin = 0; bin < bins; ++bin)
+        for (const auto& [bin, start, width] : m_goodput->GetBins(end))
         {
-            table->Add(TimeStep(bin * width),
-                       TimeStep(std::min(width, end - bin * width)),
-                       m_goodput->Get(0, bin));
+            table->Add(start, width, m_goodput->Get(0, bin));
         }
     }
 }

@@ -14,13 +14,20 @@ BinnedSeries::BinnedSeries(uint32_t count)
 {
 }
 
-Ticks
-BinnedSeries::GetWidth() const
+std::vector<BinnedSeries::Bin>
+BinnedSeries::GetBins(Ticks end)
 {
-    return Ticks{1} << m_shift;
+    Cover(end);
+    const Ticks width = Ticks{1} << m_shift;
+    std::vector<Bin> bins;
+    for (uint32_t bin = 0; bin * width < end; ++bin)
+    {
+        bins.push_back({bin, TimeStep(bin * width), TimeStep(std::min(width, end - bin * width))});
+    }
+    return bins;
 }
 
-uint32_t
+void
 BinnedSeries::Cover(Ticks end)
 {
     uint32_t doublings = 0;
@@ -37,13 +44,13 @@ BinnedSeries::Cover(Ticks end)
         }
     }
     m_shift += doublings;
-    return (end + GetWidth() - 1) >> m_shift;
 }
 
 double
 BinnedSeries::Get(uint32_t series, uint32_t bin) const
 {
-    return m_amounts[size_t{bin} * m_count + series];
+    // Taking an amount back can leave a rounding error.
+    return std::max(m_amounts[size_t{bin} * m_count + series], 0.0);
 }
 
 void

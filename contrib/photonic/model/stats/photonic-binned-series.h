@@ -35,14 +35,22 @@ class BinnedSeries
         Spread(series, begin, end, amount);
     }
 
-    /// @return the width of a bin
-    Ticks GetWidth() const;
-    /// @return how many bins cover the time up to an end, after widening them if need be
-    uint32_t Cover(Ticks end);
+    /// A stretch of time.
+    struct Bin
+    {
+        uint32_t number; ///< For Get.
+        Time start;      ///< Where it begins.
+        Time width;      ///< The same for all but the last.
+    };
+
+    /// @return the bins up to an end, at which the last one stops
+    std::vector<Bin> GetBins(Ticks end);
     /// @return the amount of a series in a bin
     double Get(uint32_t series, uint32_t bin) const;
 
   private:
+    /// Widen the bins until they reach an end.
+    void Cover(Ticks end);
     /// Add for an amount that does not fall within one bin.
     void Spread(uint32_t series, Ticks begin, Ticks end, double amount);
 

@@ -3,6 +3,8 @@
 #include "photonic-link-recorder.h"
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 namespace ns3::photonic
 {
@@ -27,7 +29,7 @@ LinkRecorder::AddLink(const std::string& layer,
         m_layers.push_back(layer);
     }
     m_links.push_back({source, target, ocs, rate.GetBitRate()});
-    m_loads.push_back({0, index});
+    m_loads.push_back({0, 0, index});
     return m_links.size() - 1;
 }
 
@@ -47,6 +49,23 @@ LinkRecorder::Start(const Results& results)
     if (results.GetOptions().linkSeries)
     {
         m_byLink.emplace(m_links.size());
+    }
+}
+
+void
+LinkRecorder::CutOff(Ticks now)
+{
+    for (size_t link = 0; link < m_links.size(); ++link)
+    {
+        auto& load = m_loads[link];
+        if (load.end <= now)
+        {
+            continue;
+        }
+        const double unsent =
+            std::floor(ToSeconds(TimeStep(load.end - now)) * m_links[link].rate / 8);
+        load.bytes -= std::min<uint64_t>(load.bytes, unsent);
+        AddToSeries(link, now, std::exchange(load.end, now), -unsent);
     }
 }
 
@@ -95,28 +114,24 @@ LinkRecorder::Report(Results& results, Time duration)
     if (m_byLayer)
     {
         auto* table = results.GetTable("throughput", "time_s,width_s,layer,bytes");
-        const uint32_t bins = m_byLayer->Cover(duration.GetTimeStep());
-        const Time width = TimeStep(m_byLayer->GetWidth());
-        for (uint32_t bin = 0; bin < bins; ++bin)
+        for (const auto& [bin, start, width] : m_byLayer->GetBins(duration.GetTimeStep()))
         {
             for (uint32_t layer = 0; layer < m_layers.size(); ++layer)
             {
-                table->Add(width * bin, width, m_layers[layer], m_byLayer->Get(layer, bin));
+                table->Add(start, width, m_layers[layer], m_byLayer->Get(layer, bin));
             }
         }
     }
     if (m_byLink)
     {
         auto* table = results.GetTable("link_series", "time_s,width_s,link,bytes");
-        const uint32_t bins = m_byLink->Cover(duration.GetTimeStep());
-        const Time width = TimeStep(m_byLink->GetWidth());
-        for (uint32_t bin = 0; bin < bins; ++bin)
+        for (const auto& [bin, start, width] : m_byLink->GetBins(duration.GetTimeStep()))
         {
             for (uint32_t link = 0; link < m_links.size(); ++link)
             {
                 if (const double bytes = m_byLink->Get(link, bin); bytes > 0)
                 {
-                    table->Add(width * bin, width, link, bytes);
+                    table->Add(start, width, link, bytes);
                 }
             }
         }

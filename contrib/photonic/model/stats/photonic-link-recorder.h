@@ -53,15 +53,12 @@ class LinkRecorder
     {
         auto& load = m_loads[link];
         load.bytes += bytes;
-        if (m_byLayer)
-        {
-            m_byLayer->Add(load.layer, begin, end, static_cast<double>(bytes));
-        }
-        if (m_byLink)
-        {
-            m_byLink->Add(link, begin, end, static_cast<double>(bytes));
-        }
+        load.end = end;
+        AddToSeries(link, begin, end, static_cast<double>(bytes));
     }
+
+    /// Take back what has been added but is still to be sent, at the links' full rate, at a time.
+    void CutOff(Ticks now);
 
     /// @return the bytes that a link has carried
     uint64_t GetBytes(uint32_t link) const;
@@ -95,8 +92,22 @@ class LinkRecorder
     struct Load
     {
         uint64_t bytes; ///< Carried so far.
+        Ticks end;      ///< Of the last transmission.
         uint32_t layer; ///< An index into m_layers.
     };
+
+    /// Spread bytes over time, in the series that are recorded.
+    void AddToSeries(uint32_t link, Ticks begin, Ticks end, double bytes)
+    {
+        if (m_byLayer)
+        {
+            m_byLayer->Add(m_loads[link].layer, begin, end, bytes);
+        }
+        if (m_byLink)
+        {
+            m_byLink->Add(link, begin, end, bytes);
+        }
+    }
 
     /// Write nodes.csv and links.csv.
     void WriteMap(Results& results, Time duration) const;
