@@ -20,6 +20,7 @@ def test_quick_does_every_study(tmp_path):
     command = [PHOTONIC, "reproduce", "--quick", "--out", tmp_path]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+    assert "Warning" not in done.stderr
     page = html.unescape((tmp_path / "report.html").read_text())
     for study in find_studies():
         assert study.title in page

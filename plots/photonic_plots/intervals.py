@@ -40,8 +40,32 @@ def metric_columns(table: pd.DataFrame, by: Sequence[str] = ()) -> list[str]:
     ]
 
 
+def as_list(names: str | Sequence[str]) -> list[str]:
+    """One name, or several, as a list."""
+    return [names] if isinstance(names, str) else list(names)
+
+
+def _require_like_runs(table: pd.DataFrame, by: list[str], metrics: list[str]) -> None:
+    """Two runs of a group with the same seed either differ in a setting, or count one run twice."""
+    if "seed" not in table.columns:
+        return
+    keys = list(dict.fromkeys([*by, "seed"]))
+    twins = table[table.duplicated(keys, keep=False) & table["seed"].notna()]
+    if twins.empty:
+        return
+    others = [name for name in table.columns if name not in (*keys, *metrics)]
+    variety = (
+        twins[others].astype(str).groupby([twins[key] for key in keys], dropna=False).nunique()
+    )
+    differing = [name for name in others if variety[name].max() > 1]
+    raise ResultsError(
+        f"{differing[0] if differing else 'seed'}: a mean would mix unlike runs, since several "
+        "have the same seed; tell them apart with `by`, or drop the column seed to pool them"
+    )
+
+
 def means(
-    table: pd.DataFrame, by: Sequence[str] = (), metrics: Sequence[str] | None = None
+    table: pd.DataFrame, by: str | Sequence[str] = (), metrics: str | Sequence[str] | None = None
 ) -> pd.DataFrame:
     """Average a table of runs over the rows that agree in the columns `by`.
 
@@ -49,10 +73,12 @@ def means(
     for each metric M its mean `M`, the half width `M_ci95` and the number `M_n` of runs that have
     a value. A run that did not finish has no completion time, so compare `M_n` with `runs`.
     """
-    by = list(by)
-    metrics = metric_columns(table, by) if metrics is None else list(metrics)
-    for name in (*by, *metrics):
+    by = as_list(by)
+    named = [] if metrics is None else as_list(metrics)
+    for name in (*by, *named):
         require_column(table, name)
+    _require_like_runs(table, by, named)
+    metrics = metric_columns(table, by) if metrics is None else named
     try:
         values = table[metrics].astype(float)
     except (TypeError, ValueError):

@@ -76,12 +76,16 @@ def traffic_matrix(run: Run, *, by: str = "host", ax: Axes | None = None) -> Fig
     """The bytes delivered between each "host", "rank" or "group" (pod) and each other.
 
     Above 200 rows, neighbours are summed into one cell, so that no traffic is lost between pixels.
+    The ranks of several jobs are numbered on from one job to the next.
     """
     choose("by", by, ["host", "rank", "group"])
     messages = run.messages[run.messages["bytes"] > 0]
     if messages.empty:
         raise NothingToPlotError(f"{run.folder}: messages.csv is empty or was not recorded")
     ends = messages[["src", "dst"] if by == "rank" else ["src_host", "dst_host"]].to_numpy(np.int64)
+    if by == "rank" and len(run.jobs) > 1:
+        sizes = run.jobs.set_index("job")["ranks"]
+        ends = ends + messages["job"].map(sizes.cumsum() - sizes).to_numpy(np.int64)[:, None]
     count = max(ends.max() + 1, run.hosts if by == "host" else 0)
     if by == "group":
         runs_with(run, "nodes")

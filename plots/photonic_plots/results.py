@@ -32,7 +32,9 @@ _COLUMNS = {
     "throughput": "time_s,width_s,layer,bytes",
     "link_series": "time_s,width_s,link,bytes",
     "circuits": "time_s,ocs,input,output,src,dst",
-    "reconfigurations": "start_s,end_s",
+    "reconfigurations": "reconfiguration,requested_s,start_s,end_s,compute_s,control_s,drain_s,"
+    "switching_s,polling_s,rule_update_s,stages,circuits_changed,frames_lost,frames_overflowed,"
+    "flows_hit,timeouts,longest_stall_s",
 }
 _TEXT_TYPES = {
     **dict.fromkeys(["kind", "state", "layer"], "category"),
@@ -312,9 +314,10 @@ class Sweep:
             for key in parsed:
                 if texts[key].nunique() > table[key].nunique():
                     table[key] = texts[key]
-        return table
+        # Copying joins the columns' blocks, or pandas would warn whenever a column is added.
+        return table.copy()
 
-    def means(self, *metrics: str, by: Sequence[str] | None = None) -> pd.DataFrame:
+    def means(self, *metrics: str, by: str | Sequence[str] | None = None) -> pd.DataFrame:
         """Means over the seeds with 95% intervals, of all metrics unless some are named.
 
         See `photonic_plots.means` for the columns.

@@ -61,8 +61,11 @@ def _finish(ax: Axes, runs: Iterable[Run], quantity: Quantity, title: str | None
 
 def _is_comb(carried: npt.NDArray[Any]) -> bool:
     """Whether the bins are finer than the lumps in which bytes arrive, which inflates the peaks."""
-    starts_and_stops = int(np.count_nonzero(np.diff(carried > 0)))
-    return len(carried) > _FEWEST_BINS and starts_and_stops > len(carried) / 5
+    busy = carried > 0
+    starts_and_stops = int(np.count_nonzero(np.diff(busy)))
+    # Many lumps, or a few that mostly stand alone.
+    most = min(len(carried) / 5, int(busy.sum()))
+    return len(carried) > _FEWEST_BINS and starts_and_stops > most
 
 
 def _draw_rate(ax: Axes, run: Run, bins: pd.DataFrame, label: str, index: int, most: int) -> None:

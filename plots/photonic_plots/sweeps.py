@@ -17,7 +17,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator
 
 from photonic_plots.errors import NothingToPlotError, ResultsError
-from photonic_plots.intervals import means, require_column
+from photonic_plots.intervals import as_list, means, require_column
 from photonic_plots.results import Sweep
 from photonic_plots.style import (
     COLORMAP,
@@ -66,7 +66,7 @@ def independent_keys(table: pd.DataFrame, keys: Sequence[str], given: Sequence[s
 def _select(data: Data, shown: list[str], by: Keys, where: Where) -> tuple[pd.DataFrame, list[str]]:
     """The runs to show, and the keys that split them into series."""
     table = data.results if isinstance(data, Sweep) else data
-    series = [by] if isinstance(by, str) else list(by or [])
+    series = as_list(by or [])
     for key in (*shown, *series, *(where or {})):
         require_column(table, key)
     for key, value in (where or {}).items():
@@ -283,7 +283,7 @@ def means_table(
 ) -> pd.DataFrame:
     """A table for people: a row for each value of `by`, with cells such as "12.50 ± 0.31 ms"."""
     table, by = _select(data, [], by, where)
-    metrics = [metrics] if isinstance(metrics, str) else list(metrics)
+    metrics = as_list(metrics)
     rows = means(table, by, metrics)
     text = rows[by].astype(object).map(setting_text).assign(Runs=rows["runs"])
     for metric in metrics:

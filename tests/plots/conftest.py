@@ -21,7 +21,9 @@ TABLES = {
     "goodput": "time_s,width_s,bytes 0,1,100 1,1,0 2,1,250 3,1,50",
     "throughput": """time_s,width_s,layer,bytes
         0,2,host-tor,1000 0,2,tor-agg,500 2,2,host-tor,5000 2,2,tor-agg,700""",
-    "reconfigurations": "start_s,end_s,frames_lost 1,2,7",
+    "reconfigurations": "reconfiguration,requested_s,start_s,end_s,compute_s,control_s,drain_s,"
+    "switching_s,polling_s,rule_update_s,stages,circuits_changed,frames_lost,frames_overflowed,"
+    "flows_hit,timeouts,longest_stall_s 0,1,1,2,0,0,0,1,0,0,1,2,7,0,1,0,1",
     "tcp": "time_s,src_host,dst_host,cwnd_bytes,rtt_s 0,0,2,1000, 1,0,2,2000,0.001",
 }
 SUMMARY = {

@@ -132,3 +132,34 @@ def test_figures_go_into_given_axes(run):
     left, right = figure.subplots(1, 2)
     assert plots.goodput(run, ax=left) is plots.traffic_matrix(run, ax=right) is figure
     assert left.lines and right.images
+
+
+def test_unlike_runs_of_a_frame_are_not_averaged(sweep_folder):
+    sweep = plots.Sweep(sweep_folder)
+    frame = sweep.results
+    for mix in (
+        lambda: plots.sweep_lines(frame, X),
+        lambda: plots.means_table(frame, by=X),
+        lambda: sweep.means("completion_time_s", by=X),
+    ):
+        with pytest.raises(plots.ResultsError, match=f"{MODE}: a mean would mix unlike runs"):
+            mix()
+    assert legend(plots.sweep_lines(frame[frame[X] != "100ms"], X, by=MODE)) == ["drop", "none"]
+    pooled = plots.means(frame.drop(columns="seed"), X, "completion_time_s")
+    assert pooled["completion_time_s"][0] == 24.5
+
+
+def test_the_ranks_of_two_jobs_are_not_added_up(write_run):
+    run = write_run(
+        jobs="job,name,ranks,start_s,end_s,messages,bytes 0,a,2,0,1,1,10 1,b,2,0,1,1,20",
+        messages="job,src,dst,src_host,dst_host,bytes,kind,start_s,end_s "
+        "0,0,1,0,1,10,p2p,0,1 1,0,1,2,3,20,p2p,0,1",
+    )
+    matrix = plots.traffic_matrix(plots.Run(run), by="rank").axes[0].images[0].get_array()
+    assert (matrix[0, 1], matrix[2, 3], matrix.sum()) == (10, 20, 30)
+
+
+def test_a_few_lumps_of_goodput_are_spread_over_wider_bins(write_run):
+    lumps = " ".join(f"{step * 0.02},0.02,100" for step in (50, 100, 150, 199))
+    run = plots.Run(write_run(goodput=f"time_s,width_s,bytes {lumps}", reconfigurations=None))
+    assert plots.goodput(run).axes[0].lines[0].get_ydata().max() < 8 * 100 / 0.02 / 3

@@ -94,7 +94,8 @@ def back_off_stall(outage_s: float, rto_s: float) -> float:
 
 
 def _stall_section(runs: pd.DataFrame, rto: str) -> plots.Section:
-    runs = runs[runs[_RTO] == rto]
+    # The samples are the onsets, which all have one seed.
+    runs = runs[runs[_RTO] == rto].drop(columns="seed")
     cubic = runs[runs[_CONTROL] == "cubic"]
     table = plots.means_table(cubic, [_STALL, "timeouts", "frames_dropped"], by=[_LENGTH, _MODE])
     timed_out = cubic.groupby([_LENGTH, _MODE], sort=False)["timeouts"].min() > 0
