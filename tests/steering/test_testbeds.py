@@ -18,7 +18,8 @@ def run(tmp_path_factory):
     def run(example, **settings):
         dotted = {key.replace("__", "."): value for key, value in settings.items()}
         out = tmp_path_factory.mktemp("run")
-        return ns3_photonic.run(ns3_photonic.example(example), dotted, out=out, progress=False)
+        scenario = ns3_photonic.example(example) if isinstance(example, str) else example
+        return ns3_photonic.run(scenario, dotted, out=out, progress=False)
 
     return run
 
@@ -128,3 +129,32 @@ def test_too_many_captures_are_refused(tmp_path):
     done = subprocess.run(limited, capture_output=True, text=True)
     assert done.returncode == 2
     assert "ulimit -n" in done.stderr
+
+
+def test_the_table_of_reconfigurations_has_its_columns_even_if_empty(run):
+    steered, plain = run("outage"), run("outage", steering__policy="none")
+    assert (len(steered.reconfigurations), len(plain.reconfigurations)) == (1, 0)
+    assert list(plain.reconfigurations) == list(steered.reconfigurations)
+
+
+def test_a_small_gain_is_not_worth_the_outage(run):
+    assert run("outage", steering__min_gain="1GB").summary["reconfigurations"] == 0
+
+
+@pytest.mark.parametrize(("jitter", "warns"), [(0, True), (0.5, False)])
+def test_only_a_fixed_timeout_can_lock_with_the_period(run, jitter, warns):
+    steering = {"trigger": "periodic", "period": "100ms"}
+    summary = run("outage", steering=steering, transport__rto_jitter=jitter).summary
+    assert any("multiple of steering.period" in each for each in summary["warnings"]) == warns
+
+
+@pytest.mark.parametrize(("static_links", "stages"), [("auto", 1), ([], 2)])
+def test_stages_spare_a_circuit_only_where_one_is_needed(run, static_links, stages):
+    network = {"topology": "dragonfly", "groups": 3, "ocs_count": 2, "static_links": static_links}
+    steering = {"policy": "rotor", "trigger": "times", "times": ["10us"], "outage": "drain"}
+    scenario = {
+        "network": network,
+        "steering": steering | {"stage_size": 2, "port_poll_time": "0s"},
+        "workload": {"pattern": "shift", "message_size": "2MB"},
+    }
+    assert list(run(scenario).reconfigurations["stages"]) == [stages]

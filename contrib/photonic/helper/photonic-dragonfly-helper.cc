@@ -173,13 +173,15 @@ DragonflyHelper::Wire()
         Join(a, b, global);
         Join(b, a, global);
     }
-    for (const auto& layout : DescribeOcs().switches)
+    const auto problem = DescribeOcs();
+    const bool needsCircuits = std::ranges::max(problem.FindIslands({})) > 0;
+    for (const auto& layout : problem.switches)
     {
         std::vector<OcsLayer::Ends> ends;
         for (const auto group : layout.pods)
         {
             const uint32_t port = AddGlobalPort(group);
-            ends.push_back({port, port, group});
+            ends.push_back({port, port, needsCircuits ? group : OcsLayer::NO_SITE});
         }
         AddOcs(layout, ends, global);
     }

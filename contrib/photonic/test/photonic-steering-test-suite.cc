@@ -88,6 +88,13 @@ ThresholdKeepsTheCircuits(Case& test)
     EXPECT(policy->Solve(problem) == problem.current);
     policy->SetAttribute("Threshold", StringValue("0.15"));
     EXPECT((policy->Solve(problem) == Circuits{{1, 0}}));
+
+    // No share of nothing is worth keeping, but 240 bytes may not be worth an outage.
+    problem.demand = {{0, 120}, {120, 0}};
+    policy->SetAttribute("MinGain", StringValue("240B"));
+    EXPECT(policy->Solve(problem) == problem.current);
+    policy->SetAttribute("MinGain", StringValue("239B"));
+    EXPECT((policy->Solve(problem) == Circuits{{1, 0}}));
 }
 
 void

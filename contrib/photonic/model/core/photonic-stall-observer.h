@@ -18,7 +18,7 @@ class StallObserver
   public:
     virtual ~StallObserver() = default;
 
-    /// Before the run: the shortest retransmission timeout that the transport will use.
+    /// Before the run: the transport's shortest retransmission timeout, unless that is random.
     virtual void NotifyMinRto(Time minRto) = 0;
 
     /// A retransmission timer of the flow has expired, or that of its handshake.

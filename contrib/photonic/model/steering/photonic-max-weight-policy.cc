@@ -28,7 +28,14 @@ MaxWeightPolicy::GetTypeId()
                           "demand times H(links) by more than this share; 0.1 is 10%.",
                           DoubleValue(0),
                           MakeDoubleAccessor(&MaxWeightPolicy::m_threshold),
-                          MakeDoubleChecker<double>(0, 1e6));
+                          MakeDoubleChecker<double>(0, 1e6))
+            .AddAttribute(
+                "MinGain",
+                "Under traffic, also keep them unless that sum rises by more than so many "
+                "bytes. Unlike a share, this holds while no demand has a circuit.",
+                UintegerValue(0),
+                MakeUintegerAccessor(&MaxWeightPolicy::m_minGain),
+                MakeBytesChecker(0, UNLIMITED));
     return tid;
 }
 
@@ -47,7 +54,9 @@ MaxWeightPolicy::Solve(const SteeringProblem& problem)
         return circuits;
     }
     constexpr double roundingError = 1e-9;
-    const double needed = Score(problem, problem.current) * (1 + m_threshold + roundingError);
+    const double present = Score(problem, problem.current);
+    const double needed = present * (1 + roundingError) +
+                          std::max(present * m_threshold, static_cast<double>(m_minGain));
     // What counts is the setting that the controller will make of the answer.
     auto joined = circuits;
     problem.Reconnect(joined);

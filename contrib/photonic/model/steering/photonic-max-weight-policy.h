@@ -33,6 +33,7 @@ class MaxWeightPolicy : public SteeringPolicy
     double Score(const SteeringProblem& problem, const Circuits& circuits) const;
 
     double m_threshold; ///< The least relative gain that is worth an outage.
+    uint64_t m_minGain; ///< The least absolute one, in bytes.
 };
 
 /// Algorithm 1 with a demand matrix for each ToR index, since a ToR can use only its own uplinks.

@@ -21,7 +21,7 @@ namespace ns3::photonic
 class OcsLayer
 {
   public:
-    /// The site of a link that could not by itself keep its sender in touch with every host.
+    /// The site of a link that keeps nobody in touch: it is not needed for that, or not enough.
     static constexpr uint32_t NO_SITE = UINT32_MAX;
 
     /// The ports of Wiring at one port of an OCS.

@@ -45,7 +45,7 @@ class OutageLog : public OutageObserver, public StallObserver
     Reconfiguration& Open();
     /// @return all records
     const std::deque<Reconfiguration>& GetRecords() const;
-    /// @return the transport's shortest retransmission timeout, or 0 if it has none
+    /// @return the transport's shortest retransmission timeout, or 0 if it has no fixed one
     Time GetMinRto() const;
 
     /// Write reconfigurations.csv and the totals.

@@ -118,7 +118,7 @@ TcpTransport::Install(Ptr<Topology> topology)
     }
 
     context.stalls = topology->GetStallObserver();
-    if (context.stalls)
+    if (context.stalls && context.settings.rtoJitter == 0)
     {
         context.stalls->NotifyMinRto(context.settings.minRto);
     }
