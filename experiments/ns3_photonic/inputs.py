@@ -27,7 +27,8 @@ class InputFile:
     """What was made of it."""
     digest: str
     """The SHA-256 of the file at `path`."""
-    depends_on_seed: bool = False
+    drawn_from: str = ""
+    """For flows drawn at random, all that decides them: one draw need not show a change to it."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,10 @@ class Inputs:
                     source, options, **traffic, progress=lambda share: update(share, "converting")
                 )
             digest = photonic_traces.fingerprint(path, ConvertOptions(format="workload"))
-            return InputFile(source, path, digest, depends_on_seed=bool(traffic))
+            if not traffic:
+                return InputFile(source, path, digest)
+            origin = (photonic_traces.fingerprint(source, options), options.model_dump(), traffic)
+            return InputFile(source, path, digest, drawn_from=repr(origin))
 
         file: InputFile = self._once((source, options, tuple(traffic.values())), convert)
         return file

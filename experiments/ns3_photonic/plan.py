@@ -66,7 +66,8 @@ class Plan:
     def digest(self) -> str:
         """Changes with whatever can change the results, and not with where the files lie."""
         settings = self.settings({file.digest: Path(file.digest) for file in self.files})
-        return hashlib.sha256(json.dumps([native_files.versions(), settings]).encode()).hexdigest()
+        parts = [native_files.versions(), settings, [file.drawn_from for file in self.files]]
+        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
     def check(self, simulator: Simulator) -> dict[str, Any]:
         """Has the simulator validate the run, and returns the size of its network."""

@@ -21,6 +21,14 @@ StrPath = str | os.PathLike[str]
 
 # The second key wins over the first, so a change to the first has to clear it to have an effect.
 _OUTRANKED_BY = {"pattern": "trace", "message_size": "message_sizes"}
+# Only networks of packet switches, which are those with a link_rate, read these.
+_OF_PACKET_FABRICS = (
+    "steering.",
+    "power.",
+    "transport.packet_size",
+    "transport.header_size",
+    "transport.credits",
+)
 
 
 @dataclass(frozen=True)
@@ -126,6 +134,8 @@ class Scenario:
     def uses(self, dotted: str) -> bool:
         """Whether a key belongs to the chosen modes, and so can have an effect."""
         sections, name = self._find(dotted)
+        if dotted.startswith(_OF_PACKET_FABRICS) and not self.uses("network.link_rate"):
+            return False
         return any(key.name == name for section in sections for key in section.active)
 
     def _find(self, dotted: str) -> tuple[list[Section], str]:

@@ -171,3 +171,13 @@ def test_the_manual_lists_the_keys_as_they_are(root):
     assert (root / "docs/keys.md").read_text() == reference.as_markdown(schema.sections()) + "\n", (
         "write it again: .venv/bin/photonic keys --markdown > docs/keys.md"
     )
+
+
+@pytest.mark.parametrize("key", ["steering.policy", "power.transceiver_w", "transport.packet_size"])
+@pytest.mark.parametrize(
+    ("topology", "is_used"),
+    [("fat-tree", True), ("dragonfly", True), ("benes", False), ("awgr-tree", False)],
+)
+def test_circuit_networks_ignore_the_keys_of_packet_switches(key, topology, is_used):
+    scenario = Scenario(network={"topology": topology}, transport={"kind": "lossless"})
+    assert scenario.uses(key) == is_used

@@ -87,6 +87,12 @@ def test_rows_are_the_runs_and_means_are_theirs(tiny):
         ("[vary]\nnetwork.podz = [2]", "did you mean network.pods"),
         ("[vary]\nnetwork.pods = [2, -2]", "at network.pods=-2: network.pods: -2 is below"),
         ("[vary]\nworkload.ranks = [2, 4, 99]", "at workload.ranks=99: workload"),
+        ("[fixed]\nnetwork.pods = 2\n[vary]\nnetwork.pods = [4]", "pods: is varied by"),
+        (
+            '[fixed]\ntransport.kind = "lossless"\nsteering.policy = "max-weight"\n'
+            "[vary]\nnetwork.launch_power_dbm = [0, -21]",
+            "launch_power_dbm=-21: transport.kind: the lossless transport cannot recover",
+        ),
         ('[vary]\nworkload.trace = ["absent"]', "absent: no such file"),
         ("seeds = 1000000\n[vary]\nnetwork.pods = [2, 4]", "2,000,000 runs are more"),
         ("[vary]\nnetwork.pods = [2]\n[[points]]\nnetwork.pods = 4", "a point cannot set it"),
@@ -154,6 +160,19 @@ def test_a_full_disk_stops_the_sweep_and_keeps_the_finished_runs(tiny, monkeypat
 def test_a_folder_of_something_else_is_left_alone(tiny):
     with pytest.raises(InputError, match="does not hold a sweep"):
         sweep(SweepSpec(tiny), out=".")
+
+
+def test_an_edit_that_the_first_seed_does_not_draw_is_noticed(tiny, simulated):
+    fixed = {"workload": {"trace": "p.csv", "flow_size": "10KB", "duration": "50us", "load": 0.5}}
+    for rare_pair in ("2,3", "2,6"):
+        Path("p.csv").write_text(f"src,dst,probability\n0,7,1\n{rare_pair},1e-9\n")
+        sweep(tiny, seeds=2, fixed=fixed, out="out")
+    assert len(simulated) == 4
+
+
+def test_a_key_cannot_be_both_fixed_and_varied(tiny):
+    with pytest.raises(InputError, match="message_size: is varied by the sweep"):
+        sweep(tiny, SIZES, fixed={"workload": {"message_size": "1KB"}})
 
 
 def test_varying_an_unused_key_is_pointed_out(tiny, capsys):
@@ -229,9 +248,9 @@ def test_dask_gives_the_same_table_though_a_worker_dies(sweep_file, processes, t
 
 def test_varying_a_key_that_changes_nothing_is_pointed_out(capsys):
     benes = {"network": {"topology": "benes", "ports": 4}, "transport": {"kind": "lossless"}}
-    sweep(benes, SIZES | {"steering.policy": ["none", "max-weight"]}, seeds=2)
+    sweep(benes, SIZES | {"time_limit": ["1s", "2s"]}, seeds=2)
     warnings = [line for line in capsys.readouterr().err.splitlines() if "is varied" in line]
-    assert warnings == ["warning: steering.policy is varied, but changed no figure of any summary"]
+    assert warnings == ["warning: time_limit is varied, but changed no figure of any summary"]
 
 
 def test_any_label_stays_one_cell(tiny):

@@ -89,7 +89,7 @@ class PreparedSweep:
             # With one seed whatever the sweep's are, so that more can be added later.
             plan = self._plan(point, 1)
             stem = store.point_name(point, plan)
-            if any(file.depends_on_seed for file in plan.files):
+            if any(file.drawn_from for file in plan.files):
                 for seed in spec.seeds:
                     self._plan(point, seed)
             names = [f"{stem}-seed{seed}" for seed in spec.seeds]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import json
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -83,6 +83,7 @@ class SweepSpec:
         self.scenario = as_scenario(scenario).with_values(fixed or {}, base)
         self.wall_limit_s = _wall_limit(wall_limit)
         grid = {key: _values(key, values) for key, values in flatten(vary or {})}
+        _refuse_fixed(fixed or {}, grid)
         if "seed" in grid and seeds is not None:
             raise InputError("vary: seed", "is also given by `seeds`; keep one of the two")
         self.seeds = _seeds(self.scenario, grid.pop("seed", seeds))
@@ -120,9 +121,9 @@ class SweepSpec:
                 wall_limit=file.wall_limit,
                 base=path.parent,
             )
-            for key, _ in flatten(fixed or {}):
-                if key in spec.varied or (key == "seed" and spec.seeds != [spec.scenario[key]]):
-                    raise InputError(key, "is varied by the sweep, so it cannot also be set")
+            _refuse_fixed(file.fixed, dict(flatten(file.vary)))
+            seed = ["seed"] if spec.seeds != [spec.scenario["seed"]] else []
+            _refuse_fixed(fixed or {}, [*spec.varied, *seed])
         except InputError as error:
             raise error.within(path) from None
         spec.source = path
@@ -148,6 +149,12 @@ class SweepSpec:
             raise error.within(f"at {_describe(given)}") from None
         unset = {key: scenario.get(key) for key in self.varied if key not in (*given, LABEL)}
         return Point({key: given.get(key, unset.get(key)) for key in self.varied}, scenario)
+
+
+def _refuse_fixed(fixed: Mapping[str, Any], varied: Container[str]) -> None:
+    for key, _ in flatten(fixed):
+        if key in varied:
+            raise InputError(key, "is varied by the sweep, so it cannot also be set")
 
 
 def _describe(values: Mapping[str, Any]) -> str:
