@@ -1,6 +1,7 @@
 """The AWGR networks end to end, against an independent model and over both transports."""
 
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -14,6 +15,9 @@ from ns3_photonic.studies.awgr import with_gains
 from ns3_photonic.study import SUMMARY_ONLY
 
 REFERENCE = json.loads((Path(__file__).parent / "reference/segment-switching.json").read_text())
+TAKES_MINUTES = pytest.mark.skipif(
+    "PHOTONIC_FULL_SIZE" not in os.environ, reason="takes minutes; set PHOTONIC_FULL_SIZE"
+)
 
 
 def keys_of(row):
@@ -33,17 +37,18 @@ def run_small(network, changes, folder, **options):
 
 
 @pytest.mark.parametrize("network", cases.NETWORKS)
-def test_plain_means_match_the_independent_model(network, tmp_path):
+@pytest.mark.parametrize("arity", [4, pytest.param(12, marks=TAKES_MINUTES)])
+def test_plain_means_match_the_independent_model(network, arity, tmp_path):
     rows = [
         row
         for row in REFERENCE
-        if (row["reading"], row["topology"], row["arity"]) == ("plain", network, 4)
+        if (row["reading"], row["topology"], row["arity"]) == ("plain", network, arity)
     ]
     spec = photonic.SweepSpec(
         photonic.example(f"awgr-{network}"),
         points=map(keys_of, rows),
-        seeds=8,
-        fixed=SUMMARY_ONLY | cases.SIXTY_FOUR_HOSTS[network],
+        seeds=8 if arity == 4 else 5,
+        fixed=SUMMARY_ONLY | (cases.SIXTY_FOUR_HOSTS[network] if arity == 4 else {}),
     )
     means = photonic.sweep(spec, out=tmp_path, progress=False).means()
     assert len(rows) == len(means) == 5
