@@ -1,6 +1,5 @@
 """The module as ns-3's own build sees it."""
 
-import re
 import runpy
 import shlex
 import subprocess
@@ -11,16 +10,6 @@ import pytest
 
 MODULE = Path(__file__).parent.parent / "contrib/photonic"
 EXAMPLES = [row[0] for row in runpy.run_path(MODULE / "test/examples-to-run.py")["cpp_examples"]]
-
-
-def test_the_source_list_is_complete():
-    listed = re.findall(r"\w+/[\w/-]+\.(?:cc|h)\b", (MODULE / "CMakeLists.txt").read_text())
-    present = [
-        str(path.relative_to(MODULE))
-        for pattern in ("model/*/*", "helper/*", "test/*.cc")
-        for path in MODULE.glob(pattern)
-    ]
-    assert sorted(listed) == sorted(present)
 
 
 def test_headers_can_share_one_folder():

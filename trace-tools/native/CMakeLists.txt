@@ -1,8 +1,8 @@
 # The trace converter. It shares a few sources with the module, and links nothing of ns-3.
-set(replay ${PROJECT_SOURCE_DIR}/contrib/photonic/model/replay)
+set(workload ${PROJECT_SOURCE_DIR}/contrib/photonic/model/workload)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 foreach(name workload-codec workload-file collective-rounds collective-algorithms)
-  list(APPEND sources ${replay}/photonic-${name}.cc)
+  list(APPEND sources ${workload}/photonic-${name}.cc)
 endforeach()
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS dumpi/records.tsv)

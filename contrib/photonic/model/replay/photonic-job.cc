@@ -4,12 +4,12 @@
 
 #include "photonic-placement.h"
 #include "photonic-scales.h"
-#include "photonic-workload-file.h"
 
 #include "ns3/double.h"
 #include "ns3/photonic-components.h"
 #include "ns3/photonic-input-error.h"
 #include "ns3/photonic-schema.h"
+#include "ns3/photonic-workload-file.h"
 
 #include <algorithm>
 

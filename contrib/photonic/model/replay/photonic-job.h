@@ -3,11 +3,11 @@
 #ifndef PHOTONIC_JOB_H
 #define PHOTONIC_JOB_H
 
-#include "photonic-collective.h"
-#include "photonic-communicators.h"
 #include "photonic-messenger.h"
 #include "photonic-pattern.h"
 
+#include "ns3/photonic-collective.h"
+#include "ns3/photonic-communicators.h"
 #include "ns3/photonic-topology.h"
 
 namespace ns3::photonic

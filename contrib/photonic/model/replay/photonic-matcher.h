@@ -3,8 +3,8 @@
 #ifndef PHOTONIC_MATCHER_H
 #define PHOTONIC_MATCHER_H
 
-#include "photonic-slots.h"
-#include "photonic-workload.h"
+#include "ns3/photonic-slots.h"
+#include "ns3/photonic-workload.h"
 
 #include <array>
 #include <compare>

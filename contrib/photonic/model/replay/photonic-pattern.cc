@@ -2,9 +2,8 @@
 
 #include "photonic-pattern.h"
 
-#include "photonic-collective-rounds.h"
-
 #include "ns3/photonic-attributes.h"
+#include "ns3/photonic-collective-rounds.h"
 #include "ns3/photonic-input-error.h"
 
 namespace ns3::photonic

@@ -3,13 +3,12 @@
 #ifndef PHOTONIC_PATTERN_H
 #define PHOTONIC_PATTERN_H
 
-#include "photonic-workload.h"
-
 #include "ns3/data-rate.h"
 #include "ns3/nstime.h"
 #include "ns3/object.h"
 #include "ns3/photonic-components.h"
 #include "ns3/photonic-units.h"
+#include "ns3/photonic-workload.h"
 
 namespace ns3::photonic
 {

@@ -3,10 +3,9 @@
 #ifndef PHOTONIC_PLACEMENT_H
 #define PHOTONIC_PLACEMENT_H
 
-#include "photonic-workload.h"
-
 #include "ns3/photonic-topology.h"
 #include "ns3/photonic-units.h"
+#include "ns3/photonic-workload.h"
 
 namespace ns3::photonic
 {

@@ -3,7 +3,7 @@
 #ifndef PHOTONIC_SCALES_H
 #define PHOTONIC_SCALES_H
 
-#include "photonic-workload.h"
+#include "ns3/photonic-workload.h"
 
 namespace ns3::photonic
 {

@@ -4,7 +4,8 @@
 #define PHOTONIC_PACKET_SWITCH_H
 
 #include "photonic-ethernet-port.h"
-#include "photonic-route-table.h"
+
+#include "ns3/photonic-route-table.h"
 
 #include <functional>
 #include <memory>

@@ -2,9 +2,8 @@
 
 #include "photonic-topology.h"
 
-#include "photonic-input-error.h"
-
 #include "ns3/photonic-host-stack.h"
+#include "ns3/photonic-input-error.h"
 #include "ns3/queue-disc.h"
 #include "ns3/simulator.h"
 #include "ns3/traffic-control-layer.h"

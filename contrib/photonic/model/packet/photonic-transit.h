@@ -3,9 +3,8 @@
 #ifndef PHOTONIC_TRANSIT_H
 #define PHOTONIC_TRANSIT_H
 
-#include "photonic-ethernet-device.h"
-#include "photonic-routing-rule.h"
-
+#include "ns3/photonic-ethernet-device.h"
+#include "ns3/photonic-routing-rule.h"
 #include "ns3/photonic-units.h"
 
 #include <memory>

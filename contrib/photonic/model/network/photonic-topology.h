@@ -12,6 +12,7 @@
 #include "ns3/object.h"
 #include "ns3/photonic-ethernet-device.h"
 #include "ns3/photonic-link-recorder.h"
+#include "ns3/photonic-power-model.h"
 #include "ns3/photonic-results.h"
 
 #include <vector>
@@ -25,13 +26,6 @@ struct HostDemand
     uint32_t source;      ///< A host.
     uint32_t destination; ///< Another host.
     double bytes;         ///< Over the whole job.
-};
-
-/// What a network drew during a run.
-struct PowerUse
-{
-    double staticWatts{0};   ///< Whatever the traffic.
-    double dynamicJoules{0}; ///< For the traffic.
 };
 
 /**

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include "photonic-pattern.h"
-
 #include "ns3/double.h"
 #include "ns3/photonic-components.h"
 #include "ns3/photonic-input-error.h"
+#include "ns3/photonic-pattern.h"
 
 #include <algorithm>
 #include <numeric>

@@ -2,7 +2,7 @@
 
 #include "photonic-dragonfly-routes.h"
 
-#include "photonic-packet-switch.h"
+#include "ns3/photonic-packet-switch.h"
 
 #include <algorithm>
 

@@ -4,10 +4,16 @@
 #define PHOTONIC_POWER_MODEL_H
 
 #include "ns3/object.h"
-#include "ns3/photonic-topology.h"
 
 namespace ns3::photonic
 {
+
+/// What a network drew during a run.
+struct PowerUse
+{
+    double staticWatts{0};   ///< Whatever the traffic.
+    double dynamicJoules{0}; ///< For the traffic.
+};
 
 /// What a packet fabric is made of, and what it did.
 struct Equipment

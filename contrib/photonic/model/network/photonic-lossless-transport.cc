@@ -2,7 +2,7 @@
 
 #include "photonic-lossless-transport.h"
 
-#include "photonic-components.h"
+#include "ns3/photonic-components.h"
 
 namespace ns3::photonic
 {

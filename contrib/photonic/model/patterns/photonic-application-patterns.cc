@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include "photonic-pattern.h"
-
 #include "ns3/boolean.h"
 #include "ns3/enum.h"
 #include "ns3/photonic-components.h"
 #include "ns3/photonic-input-error.h"
+#include "ns3/photonic-pattern.h"
 
 #include <algorithm>
 
