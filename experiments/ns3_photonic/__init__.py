@@ -3,18 +3,20 @@
 Names are imported on first use, so that importing the package costs next to nothing.
 """
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from ns3_photonic import bindings as bindings
+from ns3_photonic._aliases import AliasFinder
 from ns3_photonic.bindings import load_ns
 from ns3_photonic.errors import IncompleteRunError, InputError, PhotonicError, SimulatorError
 
 if TYPE_CHECKING:
     from ns3_photonic.bundled import copy_examples as copy_examples
     from ns3_photonic.bundled import example as example
-    from ns3_photonic.runner import check as check
-    from ns3_photonic.runner import run as run
+    from ns3_photonic.running.runner import check as check
+    from ns3_photonic.running.runner import run as run
     from ns3_photonic.scenario import Scenario as Scenario
     from ns3_photonic.study import reproduce as reproduce
     from ns3_photonic.sweeps.runner import sweep as sweep
@@ -25,7 +27,7 @@ if TYPE_CHECKING:
 
 _LAZY = {
     "ns3_photonic.bundled": ["copy_examples", "example"],
-    "ns3_photonic.runner": ["check", "run"],
+    "ns3_photonic.running.runner": ["check", "run"],
     "ns3_photonic.scenario": ["Scenario"],
     "ns3_photonic.study": ["reproduce"],
     "ns3_photonic.sweeps.runner": ["sweep"],
@@ -37,6 +39,7 @@ _MODULE_OF = {name: module for module, names in _LAZY.items() for name in names}
 __all__ = ["IncompleteRunError", "InputError", "PhotonicError", "SimulatorError", "load_ns"]
 __all__ += _MODULE_OF
 
+sys.meta_path.append(AliasFinder())
 bindings.install_hook()
 
 

@@ -1,17 +1,16 @@
 """Where the compiled parts of the package are, and which build they are."""
 
-import hashlib
+import sys
 from functools import cache
 from pathlib import Path
 
-import ns3_photonic
 from ns3_photonic.errors import SimulatorError
 
 
 def installed(name: str) -> Path:
     """A file or folder that the build installs inside the package."""
     # An editable install has two folders: the sources, and what was built from them.
-    for folder in ns3_photonic.__path__:
+    for folder in sys.modules["ns3_photonic"].__path__:
         if (path := Path(folder, name)).exists():
             return path
     raise SimulatorError(
@@ -24,6 +23,13 @@ def installed(name: str) -> Path:
 def folder() -> Path:
     """The folder of the module's bin, lib and include."""
     return installed("native/schema.json").parent
+
+
+def wheel_folder() -> Path:
+    """Where the ns3 wheel keeps ns-3's `include` and `lib64`."""
+    from importlib.metadata import distribution
+
+    return Path(str(distribution("ns3").locate_file("ns3")))
 
 
 def simulator() -> Path:
@@ -40,6 +46,7 @@ def versions() -> dict[str, str]:
 
 @cache
 def _versions(programs: tuple[tuple[Path, int], ...]) -> dict[str, str]:
+    import hashlib
     from importlib.metadata import version
 
     digest = hashlib.sha256()

@@ -10,7 +10,7 @@ import pytest
 
 import ns3_photonic
 from ns3_photonic import IncompleteRunError, InputError, SimulatorError, run
-from ns3_photonic.simulator import Simulator
+from ns3_photonic.running.simulator import Simulator
 from photonic_plots import ResultsError
 
 LONG = "workload.message_size=100GB"

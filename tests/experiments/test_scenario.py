@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ns3_photonic import InputError, Scenario, bundled, check, reference, schema, values
-from ns3_photonic.toml_files import parse_assignments
+from ns3_photonic import InputError, Scenario, bundled, check
+from ns3_photonic.scenario import reference, schema, values
+from ns3_photonic.scenario.toml_files import parse_assignments
 
 EVERY_KEY = [
     (section, key)

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from ns3_photonic import InputError, SweepSpec, native_files, run, sweep
-from ns3_photonic.simulator import Simulator
+from ns3_photonic.running.simulator import Simulator
 from photonic_plots import ResultsError, load, write_page
 
 SIZES = {"workload.message_size": ["10KB", "20KB"]}

@@ -10,8 +10,8 @@ from typing import Annotated
 import typer
 
 from ns3_photonic import native_files
-from ns3_photonic.bindings import wheel_folder
 from ns3_photonic.errors import InputError, PhotonicError
+from ns3_photonic.native_files import wheel_folder
 
 
 def compile_flags() -> list[str]:

@@ -1,10 +1,11 @@
 """`photonic demo`."""
 
 import photonic_plots
-from ns3_photonic import display, folders, runner
+from ns3_photonic import display, folders
 from ns3_photonic.bundled import example
 from ns3_photonic.commands._options import Force, Out
 from ns3_photonic.errors import InputError
+from ns3_photonic.running import runner
 
 _POLICIES = {"plain": "none", "steered": "max-weight"}
 _TITLE = "A recorded 32-rank MPI application on a plain and a steered fat tree"

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from ns3_photonic import reference, schema
 from ns3_photonic.errors import InputError, not_one_of
+from ns3_photonic.scenario import reference, schema
 
 
 def command(

@@ -5,9 +5,10 @@ from typing import Annotated
 
 import typer
 
-from ns3_photonic import display, folders, runner
+from ns3_photonic import display, folders
 from ns3_photonic.commands._options import UNDELIVERED, Assignments, Force, Out
-from ns3_photonic.toml_files import parse_assignments
+from ns3_photonic.running import runner
+from ns3_photonic.scenario.toml_files import parse_assignments
 from photonic_plots.units import format_quantity
 
 

@@ -7,10 +7,10 @@ import typer
 
 from ns3_photonic import folders
 from ns3_photonic.commands._options import UNDELIVERED, Assignments, Jobs, Out, Scheduler, resumable
+from ns3_photonic.scenario.toml_files import parse_assignments
 from ns3_photonic.sweeps.runner import sweep
 from ns3_photonic.sweeps.spec import SweepSpec
 from ns3_photonic.sweeps.tables import describe_means, describe_unfinished
-from ns3_photonic.toml_files import parse_assignments
 
 
 def command(

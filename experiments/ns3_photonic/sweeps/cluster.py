@@ -17,9 +17,9 @@ import distributed
 
 from ns3_photonic import display, folders, native_files
 from ns3_photonic.errors import InputError, PhotonicError
-from ns3_photonic.inputs import InputFile
-from ns3_photonic.plan import Plan
-from ns3_photonic.simulator import Simulator
+from ns3_photonic.running.inputs import InputFile
+from ns3_photonic.running.plan import Plan
+from ns3_photonic.running.simulator import Simulator
 from ns3_photonic.sweeps.local import Outcome, Task, attempt
 
 _CONNECT_SECONDS = 10

@@ -9,8 +9,8 @@ from typing import TypeVar
 
 from ns3_photonic.errors import InputError, SimulatorError
 from ns3_photonic.folders import WriteError
-from ns3_photonic.plan import Plan
-from ns3_photonic.simulator import Simulator
+from ns3_photonic.running.plan import Plan
+from ns3_photonic.running.simulator import Simulator
 
 Task = tuple[Plan, Path]
 """A run and the folder that it is to become."""

@@ -8,12 +8,12 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ns3_photonic import display, folders, toml_files
+from ns3_photonic import display, folders
 from ns3_photonic.errors import InputError, SimulatorError
-from ns3_photonic.inputs import Inputs
-from ns3_photonic.plan import Plan
-from ns3_photonic.scenario import ScenarioLike, StrPath, warn_of_unused
-from ns3_photonic.simulator import Simulator
+from ns3_photonic.running.inputs import Inputs
+from ns3_photonic.running.plan import Plan
+from ns3_photonic.running.simulator import Simulator
+from ns3_photonic.scenario import ScenarioLike, StrPath, toml_files, warn_of_unused
 from ns3_photonic.sweeps import local, store, tables
 from ns3_photonic.sweeps.spec import LABEL, Point, SweepSpec
 from photonic_plots import Sweep

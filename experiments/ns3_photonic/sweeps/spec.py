@@ -12,7 +12,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from ns3_photonic import folders, toml_files
+from ns3_photonic import folders
 from ns3_photonic.errors import InputError, nearest
 from ns3_photonic.scenario import (
     Scenario,
@@ -21,6 +21,7 @@ from ns3_photonic.scenario import (
     as_scenario,
     flatten,
     plain,
+    toml_files,
     warn_of_unused,
 )
 from photonic_traces.units import seconds

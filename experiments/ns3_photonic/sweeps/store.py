@@ -13,7 +13,7 @@ from typing import Any
 
 from ns3_photonic import folders
 from ns3_photonic.errors import InputError
-from ns3_photonic.plan import Plan
+from ns3_photonic.running.plan import Plan
 from ns3_photonic.sweeps.spec import SCHEMA_VERSION, Point, SweepSpec
 
 _RUN_NAME = re.compile(r".*-[0-9a-f]{12}-seed\d+")

@@ -10,9 +10,10 @@ from typing import Any
 
 import cppyy
 
-from ns3_photonic import bindings_attributes, bindings_callables, native_files
-from ns3_photonic.bindings import wheel_folder
+from ns3_photonic import native_files
+from ns3_photonic.bindings import attributes, callables
 from ns3_photonic.errors import InputError, not_one_of
+from ns3_photonic.native_files import wheel_folder
 
 _NEEDED = ("core", "network", "traffic-control", "internet")
 _nodes_kept: list[Any] = []
@@ -80,15 +81,15 @@ def _load_photonic() -> Any:
         _load_stock(module)
     cppyy.load_library(str(native_files.folder() / "lib" / "libphotonic.so"))
     cppyy.include("ns3/photonic-module.h")
-    cppyy.include(str(Path(__file__).with_name("bindings.h")))
+    cppyy.include(str(Path(__file__).with_name("support.h")))
     ns = cppyy.gbl.ns3
     support = ns.photonic.python
     ns.photonic.FatalError = support.FatalError
     support.TrapFatalErrors()
     atexit.register(support.ReleaseFatalErrors)
     _match_stock_loader(ns)
-    bindings_attributes.extend(ns)
-    bindings_callables.extend(ns)
+    attributes.extend(ns)
+    callables.extend(ns)
     _share_names(ns)
     return ns
 

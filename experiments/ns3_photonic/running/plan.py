@@ -13,12 +13,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ns3_photonic import folders, native_files, values
+from ns3_photonic import folders, native_files
 from ns3_photonic.errors import InputError, SimulatorError, not_one_of
-from ns3_photonic.inputs import InputFile, Inputs, Job
-from ns3_photonic.scenario import Scenario, Section
-from ns3_photonic.schema import WORKLOAD, Key, dotted
-from ns3_photonic.simulator import OnProgress, Simulator
+from ns3_photonic.running.inputs import InputFile, Inputs, Job
+from ns3_photonic.running.simulator import OnProgress, Simulator
+from ns3_photonic.scenario import Scenario, Section, values
+from ns3_photonic.scenario.schema import WORKLOAD, Key, dotted
 from photonic_traces import TraceError
 
 RECORD_VERSION = 1

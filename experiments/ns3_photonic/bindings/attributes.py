@@ -4,7 +4,7 @@ import numbers
 import os
 from typing import Any
 
-from ns3_photonic.bindings_callables import lineage, policy_value
+from ns3_photonic.bindings.callables import lineage, policy_value
 from ns3_photonic.errors import InputError, nearest, not_one_of
 
 

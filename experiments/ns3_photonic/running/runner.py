@@ -5,10 +5,10 @@ from typing import Any
 
 from ns3_photonic import display, folders
 from ns3_photonic.errors import IncompleteRunError, InputError
-from ns3_photonic.inputs import Inputs
-from ns3_photonic.plan import Plan
+from ns3_photonic.running.inputs import Inputs
+from ns3_photonic.running.plan import Plan
+from ns3_photonic.running.simulator import Simulator
 from ns3_photonic.scenario import ScenarioLike, StrPath, as_scenario, flatten, warn_of_unused
-from ns3_photonic.simulator import Simulator
 from photonic_plots import Run
 from photonic_plots.units import format_quantity
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#ifndef BINDINGS_H
-#define BINDINGS_H
+#ifndef SUPPORT_H
+#define SUPPORT_H
 
 #include "ns3/attribute.h"
 #include "ns3/callback.h"
@@ -170,4 +170,4 @@ struct Events
 
 } // namespace ns3::photonic::python
 
-#endif // BINDINGS_H
+#endif // SUPPORT_H

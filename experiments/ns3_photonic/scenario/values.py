@@ -11,7 +11,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
 
 from ns3_photonic.errors import not_one_of
-from ns3_photonic.schema import Key
+from ns3_photonic.scenario.schema import Key
 from photonic_traces import ConvertOptions
 from photonic_traces.units import RATE, SIZE, TIME
 

@@ -5,21 +5,12 @@ import sys
 from collections.abc import Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from pathlib import Path
+from ns3_photonic.native_files import wheel_folder as wheel_folder
 
 # The module of the ns3 wheel that `from ns import ns` runs.
 _STOCK = "ns3.ns"
-
-
-def wheel_folder() -> "Path":
-    """Where the ns3 wheel keeps ns-3's `include` and `lib64`."""
-    from importlib.metadata import distribution
-    from pathlib import Path
-
-    return Path(str(distribution("ns3").locate_file("ns3")))
 
 
 def load_ns(*modules: str) -> Any:
@@ -28,16 +19,16 @@ def load_ns(*modules: str) -> Any:
     These are the photonic module, core, network, internet and traffic-control, and those named,
     such as "applications". It can be called again for more.
     """
-    from ns3_photonic import bindings_loader
+    from ns3_photonic.bindings import loader
 
-    return bindings_loader.load(modules)
+    return loader.load(modules)
 
 
 class _StockLoader(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
-        from ns3_photonic import bindings_loader
+        from ns3_photonic.bindings import loader
 
-        bindings_loader.prepare()
+        loader.prepare()
         # It searches everything below the working directory, and fails on a second copy of ns-3.
         with contextlib.chdir(wheel_folder()):
             super().exec_module(module)

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any
 
 import photonic_traces
-from ns3_photonic import display, folders, simulator, values
+from ns3_photonic import display, folders
 from ns3_photonic.errors import InputError
-from ns3_photonic.scenario import Section
-from ns3_photonic.schema import Key
+from ns3_photonic.running import simulator
+from ns3_photonic.scenario import Section, values
+from ns3_photonic.scenario.schema import Key
 from photonic_traces import ConvertOptions
 
 _JOB_SEED_STEP = 2**32

@@ -11,9 +11,10 @@ from typing import Any
 
 import tomli_w
 
-from ns3_photonic import display, folders, schema, toml_files, values
+from ns3_photonic import display, folders
 from ns3_photonic.errors import InputError, nearest
-from ns3_photonic.schema import TOP, WORKLOAD, Key
+from ns3_photonic.scenario import schema, toml_files, values
+from ns3_photonic.scenario.schema import TOP, WORKLOAD, Key
 
 SCHEMA_VERSION = 1
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ns3_photonic import schema, values
-from ns3_photonic.schema import Key
+from ns3_photonic.scenario import schema, values
+from ns3_photonic.scenario.schema import Key
 from photonic_traces.units import TIME
 
 _INTRODUCTION = """\

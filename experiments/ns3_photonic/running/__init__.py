@@ -1,0 +1,1 @@
+"""One run: its inputs, its plan, and the simulator that carries it out."""
