@@ -3,25 +3,23 @@
 Importing this package, and finding a conversion in the cache, loads neither pandas nor NumPy.
 """
 
-from photonic_traces.cache import cache_folder, fingerprint, is_generated, workload_file
-from photonic_traces.errors import TraceError
-from photonic_traces.options import ConvertOptions
-from photonic_traces.reports import calls, convert, count_ranks, info, matrix, sizes
-from photonic_traces.tables import read_matrix, read_placement
+from importlib import import_module
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "ConvertOptions",
-    "TraceError",
-    "cache_folder",
-    "calls",
-    "convert",
-    "count_ranks",
-    "fingerprint",
-    "info",
-    "is_generated",
-    "matrix",
-    "read_matrix",
-    "read_placement",
-    "sizes",
-    "workload_file",
-]
+if TYPE_CHECKING:
+    from photonic_traces._interface import *  # noqa: F403
+else:
+
+    def __getattr__(name):
+        """Load what is asked for, so that a user of `units` or `io` does not wait for pydantic."""
+        if name == "__all__" or not name.startswith("_"):
+            if find_spec(f"{__name__}.{name}"):
+                return import_module(f"{__name__}.{name}")
+            interface = import_module(f"{__name__}._interface")
+            if name == "__all__" or name in interface.__all__:
+                return getattr(interface, name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__():
+        return __getattr__("__all__")
