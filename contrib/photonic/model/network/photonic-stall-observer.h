@@ -31,6 +31,12 @@ class StallObserver
      * @param waitingSince its previous progress, or when it was last given data while idle
      */
     virtual void NotifyProgress(uint32_t source, uint32_t destination, Time waitingSince) = 0;
+
+    /// @return whether any circuit has been reconfigured under traffic so far
+    virtual bool HasSeenOutage() const
+    {
+        return false;
+    }
 };
 
 } // namespace ns3::photonic

@@ -47,6 +47,12 @@ OutageLog::GetMinRto() const
     return m_minRto;
 }
 
+bool
+OutageLog::HasSeenOutage() const
+{
+    return !m_records.empty();
+}
+
 void
 OutageLog::NotifyMinRto(Time minRto)
 {

@@ -55,6 +55,7 @@ class OutageLog : public OutageObserver, public StallObserver
     void NotifyMinRto(Time minRto) override;
     void NotifyTimeout(uint32_t source, uint32_t destination) override;
     void NotifyProgress(uint32_t source, uint32_t destination, Time waitingSince) override;
+    bool HasSeenOutage() const override;
 
   private:
     /// @return the last reconfiguration that hit a flow, or null
