@@ -19,8 +19,9 @@ NS_OBJECT_ENSURE_REGISTERED(AwgrHelper);
 TypeId
 AwgrHelper::GetTypeId()
 {
-    const auto count = MakeUintegerChecker<uint32_t>(1, 256);
-    const auto delay = MakeTimeChecker(Seconds(0), MilliSeconds(100));
+    // ns-3 finds construction values by their checker, so each attribute needs its own.
+    const auto count = [] { return MakeUintegerChecker<uint32_t>(1, 256); };
+    const auto delay = [] { return MakeTimeChecker(Seconds(0), MilliSeconds(100)); };
     static TypeId tid =
         TypeId("ns3::photonic::AwgrHelper")
             .SetParent<Topology>()
@@ -41,7 +42,7 @@ AwgrHelper::GetTypeId()
                           "The WDM channels of a link, the hosts' links included.",
                           UintegerValue(5),
                           MakeUintegerAccessor(&AwgrHelper::m_channels),
-                          count)
+                          count())
             .AddAttribute("ChannelRate",
                           "The rate of one channel, from 1 Mb/s to 100 Tb/s.",
                           DataRateValue(DataRate("320Gbps")),
@@ -63,46 +64,46 @@ AwgrHelper::GetTypeId()
                           "its own reservations.",
                           UintegerValue(5),
                           MakeUintegerAccessor(&AwgrHelper::m_bufferChannels),
-                          count)
+                          count())
             .AddAttribute("Cycle",
                           "The time that a reservation takes for each hop, each way, besides the "
                           "link's delay.",
                           TimeValue(NanoSeconds(1)),
                           MakeTimeAccessor(&AwgrHelper::m_cycle),
-                          delay)
+                          delay())
             .AddAttribute("LinkDelay",
                           "The propagation delay of every link, for data and reservations alike.",
                           TimeValue(Seconds(0)),
                           MakeTimeAccessor(&AwgrHelper::m_linkDelay),
-                          delay)
+                          delay())
             .AddAttribute("ConversionDelay",
                           "The delay of data in the wavelength converter at a switch's input.",
                           TimeValue(Seconds(0)),
                           MakeTimeAccessor(&AwgrHelper::m_conversionDelay),
-                          delay)
+                          delay())
             .AddAttribute("TuningDelay",
                           "The time that a converter takes to change its wavelength, from when "
                           "the confirmation passes it. The source waits for the slowest.",
                           TimeValue(Seconds(0)),
                           MakeTimeAccessor(&AwgrHelper::m_tuningDelay),
-                          delay)
+                          delay())
             .AddAttribute("BufferDelay",
                           "The conversion of a stored packet to electronics and back.",
                           TimeValue(Seconds(0)),
                           MakeTimeAccessor(&AwgrHelper::m_bufferDelay),
-                          delay)
+                          delay())
             .AddAttribute("Transfers",
                           "The circuits that a host may be reserving or using at once. auto is "
                           "one for each channel.",
                           StringValue("auto"),
-                          MakeAutoAccessor<UintegerValue>(&AwgrHelper::m_transfers, count),
-                          MakeAutoChecker(count))
+                          MakeAutoAccessor<UintegerValue>(&AwgrHelper::m_transfers, count()),
+                          MakeAutoChecker(count()))
             .AddAttribute("Reservations",
                           "The reservations that a host may have under way at once. "
                           "With 1, a refused packet holds up those behind it.",
                           UintegerValue(1),
                           MakeUintegerAccessor(&AwgrHelper::m_reservations),
-                          count)
+                          count())
             .AddAttribute("OneMessageAtATime",
                           "Whether a host's next message or frame waits until all of the one "
                           "before has left.",
@@ -118,7 +119,7 @@ AwgrHelper::GetTypeId()
                           "The scale of that wait. With 0 the source tries again at once.",
                           TimeValue(NanoSeconds(20)),
                           MakeTimeAccessor(&AwgrHelper::m_retryDelay),
-                          delay);
+                          delay());
     return tid;
 }
 

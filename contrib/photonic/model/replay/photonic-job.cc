@@ -88,7 +88,8 @@ Job::GetTypeId()
 {
     const auto ranks = MakeUintegerChecker<uint32_t>(1, MAX_RANKS);
     const auto hosts = MakeUintegerChecker<uint32_t>(1, Topology::MAX_HOSTS);
-    const auto scale = MakeDoubleChecker<double>(0, 1e12);
+    // ns-3 finds construction values by their checker, so each attribute needs its own.
+    const auto scale = [] { return MakeDoubleChecker<double>(0, 1e12); };
     static TypeId tid = AddAlgorithmAttributes(
         TypeId("ns3::photonic::Job")
             .SetParent<Object>()
@@ -141,17 +142,17 @@ Job::GetTypeId()
                           "Multiplies computation times; 0 leaves only communication.",
                           DoubleValue(1),
                           MakeDoubleAccessor(&Job::m_computeScale),
-                          scale)
+                          scale())
             .AddAttribute("SizeScale",
                           "Multiplies message sizes, which are rounded to a byte or more.",
                           DoubleValue(1),
                           MakeDoubleAccessor(&Job::m_sizeScale),
-                          scale)
+                          scale())
             .AddAttribute("TimeScale",
                           "Multiplies the start times of flows.",
                           DoubleValue(1),
                           MakeDoubleAccessor(&Job::m_timeScale),
-                          scale)
+                          scale())
             .AddAttribute("EagerLimit",
                           "The largest message of an MPI trace that is sent before its receive is "
                           "posted. Larger ones take a handshake.",

@@ -201,7 +201,7 @@ TcpTransport::GetTypeId()
                           "Whether acknowledgements are selective.",
                           BooleanValue(true),
                           MakeBooleanAccessor(&TcpTransport::m_sack),
-                          flag)
+                          MakeBooleanChecker())
             .AddAttribute(
                 "Timestamps",
                 "Whether round trips are measured with the timestamp option, which "
