@@ -6,10 +6,12 @@ target_link_libraries(photonic-sim PRIVATE photonic)
 add_executable(photonic-steer photonic-steer.cc)
 target_link_libraries(photonic-steer PRIVATE photonic)
 
-# Python validates scenarios against this file, so it need not start the simulator to do so.
+# Python validates scenarios and labels results by these files, without starting the simulator.
 set(schema ${CMAKE_CURRENT_BINARY_DIR}/schema.json)
 add_custom_command(OUTPUT ${schema} COMMAND photonic-sim --describe > ${schema} DEPENDS photonic-sim photonic)
-add_custom_target(schema ALL DEPENDS ${schema})
+set(figures ${CMAKE_CURRENT_BINARY_DIR}/figures.json)
+add_custom_command(OUTPUT ${figures} COMMAND photonic-sim --describe-results > ${figures} DEPENDS photonic-sim photonic)
+add_custom_target(schema ALL DEPENDS ${schema} ${figures})
 
 install(TARGETS photonic-sim photonic-steer DESTINATION ${PHOTONIC_NATIVE}/bin)
-install(FILES ${schema} DESTINATION ${PHOTONIC_NATIVE})
+install(FILES ${schema} ${figures} DESTINATION ${PHOTONIC_NATIVE})

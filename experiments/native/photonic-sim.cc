@@ -2,17 +2,16 @@
 
 // Runs one experiment for the Python package.
 //
-//     photonic-sim --describe
+//     photonic-sim --describe | --describe-results
 //     photonic-sim [--out DIR] [--check] [--progress] < SETTINGS
 //     photonic-sim --serve < REQUESTS
 //
-// The settings are key=value lines: the top level first, and then under [section] lines, of which
-// [workload] repeats for each job. Values are written as attributes read them.
+// CreateExperiment says how the settings are written.
 
+#include "../../contrib/photonic/helper/detail/photonic-settings-reader.h"
 #include "fork-server.h"
 #include "pool-allocator.h"
 
-#include "ns3/photonic-experiment.h"
 #include "ns3/photonic-input-error.h"
 #include "ns3/photonic-scheduler.h"
 #include "ns3/photonic-schema.h"
@@ -40,14 +39,9 @@ struct Options
 {
     std::string folder;
     bool describe{false};
+    bool describeResults{false};
     bool check{false};
     bool progress{false};
-};
-
-struct Scenario
-{
-    std::map<std::string, Settings> sections;
-    std::vector<Settings> jobs;
 };
 
 Options
@@ -55,6 +49,7 @@ ReadOptions(const std::vector<std::string>& words)
 {
     Options options;
     const std::map<std::string, bool*> flags{{"--describe", &options.describe},
+                                             {"--describe-results", &options.describeResults},
                                              {"--check", &options.check},
                                              {"--progress", &options.progress}};
     for (size_t i = 0; i < words.size(); ++i)
@@ -76,77 +71,6 @@ ReadOptions(const std::vector<std::string>& words)
     return options;
 }
 
-Scenario
-ReadScenario(std::istream& input)
-{
-    Scenario scenario;
-    auto* settings = &scenario.sections[""];
-    std::string line;
-    for (uint64_t number = 1; std::getline(input, line); ++number)
-    {
-        const auto place = "settings: line " + std::to_string(number);
-        const auto equals = line.find('=');
-        if (line == "[workload]")
-        {
-            settings = &scenario.jobs.emplace_back();
-        }
-        else if (line.starts_with('[') && line.ends_with(']'))
-        {
-            settings = &scenario.sections[line.substr(1, line.size() - 2)];
-        }
-        else if (equals == std::string::npos && !line.empty())
-        {
-            throw InputError(place, "expected key=value or [section]");
-        }
-        else if (!line.empty() &&
-                 !settings->emplace(line.substr(0, equals), line.substr(equals + 1)).second)
-        {
-            throw InputError(place, line.substr(0, equals), " is set twice");
-        }
-    }
-    return scenario;
-}
-
-/// Settings become defaults, and one job's must not become the next one's.
-void
-RestoreJobDefaults()
-{
-    for (uint16_t index = 0; index < TypeId::GetRegisteredN(); ++index)
-    {
-        auto type = TypeId::GetRegistered(index);
-        if (type == Job::GetTypeId() || type == Pattern::GetTypeId() ||
-            type.IsChildOf(Pattern::GetTypeId()))
-        {
-            for (size_t i = 0; i < type.GetAttributeN(); ++i)
-            {
-                type.SetAttributeInitialValue(i, type.GetAttribute(i).originalInitialValue);
-            }
-        }
-    }
-}
-
-Ptr<Experiment>
-CreateExperiment(const Scenario& scenario)
-{
-    for (const auto& [name, settings] : scenario.sections)
-    {
-        ApplySettings(name, settings);
-    }
-    const auto experiment = CreateObject<Experiment>();
-    for (size_t job = 0; job < scenario.jobs.size(); ++job)
-    {
-        if (job > 0)
-        {
-            RestoreJobDefaults();
-        }
-        ConcerningJob(job, scenario.jobs.size(), [&] {
-            ApplySettings("workload", scenario.jobs[job]);
-        });
-        experiment->AddJob(CreateObject<Job>());
-    }
-    return experiment;
-}
-
 Json
 Check(Experiment& experiment)
 {
@@ -158,6 +82,16 @@ Check(Experiment& experiment)
     facts["hosts_per_rack"] = shape.hostsPerRack;
     facts["hosts_per_pod"] = shape.hostsPerPod;
     facts["memory_bytes"] = memory;
+    facts["warnings"] = Json::Array();
+    facts["idle_attributes"] = Json::Array();
+    for (const auto& warning : experiment.GetResults()->GetWarnings())
+    {
+        facts["warnings"].Append(warning);
+    }
+    for (const auto& attribute : experiment.GetResults()->GetIdleAttributes())
+    {
+        facts["idle_attributes"].Append(attribute);
+    }
     return facts;
 }
 
@@ -194,12 +128,13 @@ Fail(int status, const std::string& message)
 [[noreturn]] void
 Run(const Options& options)
 {
-    if (options.describe)
+    if (options.describe || options.describeResults)
     {
-        std::cout << DescribeSections().Dump() << '\n';
+        std::cout << (options.describe ? DescribeSections() : DescribeResults()).Dump() << '\n';
         Exit(0);
     }
-    const auto experiment = CreateExperiment(ReadScenario(std::cin));
+    const auto experiment = CreateExperiment(std::cin);
+    experiment->GetResults()->SetUnwatched(true);
     if (options.check)
     {
         std::cout << Check(*experiment).Dump() << '\n';

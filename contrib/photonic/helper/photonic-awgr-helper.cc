@@ -123,6 +123,12 @@ AwgrHelper::GetTypeId()
     return tid;
 }
 
+void
+AwgrHelper::ConfigureParts()
+{
+    GetFactories().Configure(*m_power);
+}
+
 AwgrSettings
 AwgrHelper::GetSettings() const
 {
@@ -184,7 +190,7 @@ AwgrHelper::GetShape() const
 std::vector<Ptr<EthernetDevice>>
 AwgrHelper::Build(const NodeContainer& hosts)
 {
-    m_fabric = CreateObject<AwgrFabric>();
+    m_fabric = GetFactories().Create<AwgrFabric>();
     m_fabric->Build(GetSettings(), MakeWiring(), hosts, GetLinks());
     return {m_fabric->GetHostDevices().begin(), m_fabric->GetHostDevices().end()};
 }
@@ -216,10 +222,10 @@ AwgrHelper::GetLosslessCarrier(const CreditSettings&)
     return *m_fabric;
 }
 
-PowerUse
-AwgrHelper::GetPowerUse(Time) const
+void
+AwgrHelper::MeasurePower(PowerMeter& meter, Time) const
 {
-    return m_power->Measure(m_fabric->GetEngine()).GetTotal();
+    m_power->Measure(m_fabric->GetEngine()).AddTo(meter);
 }
 
 void

@@ -31,7 +31,7 @@ class AwgrHelper : public Topology
     Shape GetShape() const override;
     int64_t AssignStreams(int64_t stream) override;
     Carrier& GetLosslessCarrier(const CreditSettings& settings) override;
-    PowerUse GetPowerUse(Time duration) const override;
+    void MeasurePower(PowerMeter& meter, Time duration) const override;
 
   protected:
     /// The size of a wiring.
@@ -54,6 +54,7 @@ class AwgrHelper : public Topology
     void ReportFabric(Results& results, Time duration) override;
 
   private:
+    void ConfigureParts() override;
     /// @return the attributes, checked against each other @throws InputError
     AwgrSettings GetSettings() const;
 

@@ -34,6 +34,13 @@ BenesHelper::GetTypeId()
 }
 
 void
+BenesHelper::ConfigureParts()
+{
+    GetFactories().Configure(*m_channel);
+    GetFactories().Configure(*m_channel->GetOptics());
+}
+
+void
 BenesHelper::SetChannelAttribute(const std::string& name, const AttributeValue& value)
 {
     m_channel->SetAttribute(name, value);
@@ -79,7 +86,7 @@ BenesHelper::Build(const NodeContainer& hosts)
     std::vector<Ptr<EthernetDevice>> devices;
     for (uint32_t host = 0; host < hosts.GetN(); ++host)
     {
-        const auto device = CreateObject<BenesNetDevice>();
+        const auto device = GetFactories().Create<BenesNetDevice>();
         hosts.Get(host)->AddDevice(device);
         m_channel->Attach(device);
         devices.emplace_back(device);
@@ -112,7 +119,7 @@ BenesHelper::RecordPath(const BenesPath& path, Time begin, Time end)
     ++m_pathsRecorded;
     m_lastRecorded = begin;
     GetResults()
-        ->GetTable("lit_paths", "start_s,end_s,input,output,signature,crossings,bar_states,loss_db")
+        ->GetTable("lit_paths")
         ->Add(begin,
               end,
               path.input,
@@ -132,11 +139,12 @@ BenesHelper::GetLaserPower() const
            m_channel->GetPorts();
 }
 
-PowerUse
-BenesHelper::GetPowerUse(Time duration) const
+void
+BenesHelper::MeasurePower(PowerMeter& meter, Time duration) const
 {
-    return {GetLaserPower() + m_channel->GetOptics()->GetPortPower() * m_channel->GetPorts(),
-            m_channel->GetMeter().GetTuningEnergy(duration)};
+    meter.Add("lasers", {GetLaserPower()});
+    meter.Add("transceivers", {m_channel->GetOptics()->GetPortPower() * m_channel->GetPorts()});
+    meter.Add("circuit_switches", {0, m_channel->GetMeter().GetTuningEnergy(duration)});
 }
 
 void

@@ -33,12 +33,13 @@ class BenesHelper : public Topology
      * Static power is every port's lasers, always on and strong enough for the worst path that the
      * run lit, and BenesOptics' PortW. Dynamic energy is the tuning of the MZIs in use. The
      * controller and the hosts' buffers are left out.
+     * @param meter where that is added
      * @param duration the run's length
-     * @return what the switch drew
      */
-    PowerUse GetPowerUse(Time duration) const override;
+    void MeasurePower(PowerMeter& meter, Time duration) const override;
 
   private:
+    void ConfigureParts() override;
     std::vector<Ptr<EthernetDevice>> Build(const NodeContainer& hosts) override;
     void ReportFabric(Results& results, Time duration) override;
 

@@ -119,8 +119,18 @@ Experiment::GetTypeId()
                           "auto sets no limit.",
                           StringValue("auto"),
                           MakeAutoAccessor<TimeValue>(&Experiment::m_timeLimit, limit),
-                          MakeAutoChecker(limit));
+                          MakeAutoChecker(limit))
+            .AddTraceSource("Finished",
+                            "The run has ended, and its results are written.",
+                            MakeTraceSourceAccessor(&Experiment::m_finished),
+                            "ns3::photonic::Experiment::FinishedCallback");
     return tid;
+}
+
+void
+Experiment::ConfigureParts()
+{
+    GetFactories().Configure(*m_results);
 }
 
 void
@@ -141,7 +151,7 @@ Experiment::GetTopology()
 {
     if (!m_topology)
     {
-        m_topology = CreateObject<NetworkSection>()->topology;
+        m_topology = GetFactories().Create<NetworkSection>()->topology;
     }
     return m_topology;
 }
@@ -157,7 +167,7 @@ Experiment::GetTransport()
 {
     if (!m_transport)
     {
-        m_transport = CreateObject<TransportSection>()->transport;
+        m_transport = GetFactories().Create<TransportSection>()->transport;
     }
     return m_transport;
 }
@@ -197,6 +207,14 @@ Experiment::Check()
     GetTopology()->SetResults(m_results);
     const auto shape = m_topology->GetShape();
     GetTransport()->Check(*m_topology);
+    for (const auto& section :
+         GetUnreadSections({m_topology->GetInstanceTypeId(), m_transport->GetInstanceTypeId()}))
+    {
+        m_results->WarnIfSet(*GetFactories().Create(section),
+                             {},
+                             "the " + GetComponentName(m_topology) +
+                                 " network does not read that section");
+    }
 
     const double available = GetAvailableMemory();
     double memory = PROGRAM_BYTES + static_cast<double>(shape.memory);
@@ -291,6 +309,7 @@ Experiment::Run()
     m_replay->SetProgressCallback(m_progress);
     auto outcome = m_replay->Run(m_timeLimit);
     Report(outcome);
+    m_finished(outcome);
     return outcome;
 }
 
@@ -319,6 +338,13 @@ Experiment::Report(const Outcome& outcome)
     summary["dynamic_power_w"] = power.dynamicJoules / seconds;
     summary["static_energy_per_bit_j"] = power.staticWatts * seconds / bits;
     summary["dynamic_energy_per_bit_j"] = power.dynamicJoules / bits;
+    PowerMeter meter;
+    m_topology->MeasurePower(meter, outcome.end);
+    summary["power_w"] = meter.GetMeanWatts(outcome.end);
+    for (const auto& attribute : GetFactories().GetUnused())
+    {
+        m_results->WarnOfIdle(attribute, "this run made no part that reads it");
+    }
     m_results->Write();
 }
 

@@ -6,6 +6,7 @@
 #include "ns3/photonic-job.h"
 #include "ns3/photonic-replay.h"
 #include "ns3/photonic-transport.h"
+#include "ns3/traced-callback.h"
 
 namespace ns3::photonic
 {
@@ -25,13 +26,16 @@ namespace ns3::photonic
  *
  * An experiment runs once, from time zero. Call Simulator::Destroy before the next.
  */
-class Experiment : public Object
+class Experiment : public Object, public MakesParts
 {
   public:
     /// @return the object TypeId
     static TypeId GetTypeId();
 
     static constexpr uint32_t MAX_JOBS = 10'000; ///< The most jobs that are accepted.
+
+    /// The signature of the Finished trace source.
+    using FinishedCallback = void (*)(const Outcome& outcome);
 
     /// Use this network, and not the one that the [network] settings choose.
     void SetTopology(Ptr<Topology> topology);
@@ -60,6 +64,7 @@ class Experiment : public Object
     Outcome Run();
 
   private:
+    void ConfigureParts() override;
     void DoDispose() override;
     /// Write the summary and the tables.
     void Report(const Outcome& outcome);
@@ -73,6 +78,7 @@ class Experiment : public Object
     std::vector<JobSurvey> m_surveys;                ///< By job, after Check.
     std::unique_ptr<Replay> m_replay;                ///< After Install.
     ProgressCallback m_progress;                     ///< May be empty.
+    TracedCallback<const Outcome&> m_finished;       ///< The results are written.
     bool m_hasRun{false};                            ///< Whether Run has been called.
 };
 

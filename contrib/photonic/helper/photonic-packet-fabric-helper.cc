@@ -5,6 +5,7 @@
 #include "ns3/object-factory.h"
 #include "ns3/photonic-components.h"
 #include "ns3/photonic-input-error.h"
+#include "ns3/photonic-schema.h"
 #include "ns3/simulator.h"
 
 #include <set>
@@ -13,6 +14,7 @@ namespace ns3::photonic
 {
 
 NS_OBJECT_ENSURE_REGISTERED(PacketFabricHelper);
+PHOTONIC_READS_SECTIONS(PacketFabricHelper, "steering", "power");
 
 namespace
 {
@@ -62,6 +64,12 @@ PacketFabricHelper::DoDispose()
     Topology::DoDispose();
 }
 
+void
+PacketFabricHelper::ConfigureParts()
+{
+    GetFactories().Configure(*m_controller);
+}
+
 SteeringProblem
 PacketFabricHelper::DescribeOcs() const
 {
@@ -97,8 +105,8 @@ PacketFabricHelper::CompleteShape(Shape shape, double ports, uint32_t hops) cons
     {
         throw InputError("network", "a circuit cannot close: ", budget->overview);
     }
-    const Ticks frameTime = WireClock(m_linkRate)(CreateObject<EthernetPort>()->GetMtu());
-    const auto sample = CreateObject<PacketSwitch>();
+    const Ticks frameTime = WireClock(m_linkRate)(GetFactories().Create<EthernetPort>()->GetMtu());
+    const auto sample = GetFactories().Create<PacketSwitch>();
     const Time latency = sample->GetLatency();
     shape.reorders = sample->GetUnit() == PacketSwitch::PACKET;
     shape.hostRate = m_linkRate;
@@ -114,7 +122,7 @@ PacketFabricHelper::GetWorstBudget(const SteeringProblem& problem) const
     {
         return std::nullopt;
     }
-    const auto optics = CreateObject<MicroringOptics>();
+    const auto optics = GetFactories().Create<MicroringOptics>();
     std::optional<LinkBudget> worst;
     std::set<size_t> radixes;
     for (const auto& ocs : problem.current)
@@ -134,7 +142,7 @@ PacketFabricHelper::Build(const NodeContainer& hosts)
     m_nodes = hosts;
     m_wiring.hosts = hosts.GetN();
     m_wiring.portsOfNode.resize(hosts.GetN());
-    m_optics = CreateObject<MicroringOptics>();
+    m_optics = GetFactories().Create<MicroringOptics>();
     m_ocsLayer =
         std::make_unique<OcsLayer>(m_wiring,
                                    GetLinks(),
@@ -169,7 +177,7 @@ PacketFabricHelper::Build(const NodeContainer& hosts)
 uint32_t
 PacketFabricHelper::AddSwitch(const std::string& kind, uint32_t level, int32_t group)
 {
-    const auto added = CreateObject<PacketSwitch>();
+    const auto added = GetFactories().Create<PacketSwitch>();
     added->SetRule(m_rule);
     m_nodes.Create(1);
     m_nodes.Get(m_nodes.GetN() - 1)->AggregateObject(added);
@@ -187,7 +195,7 @@ PacketFabricHelper::GetSwitch(uint32_t node) const
 uint32_t
 PacketFabricHelper::AddPort(uint32_t node)
 {
-    const auto port = CreateObject<EthernetPort>();
+    const auto port = GetFactories().Create<EthernetPort>();
     m_nodes.Get(node)->AddDevice(port);
     if (node < m_wiring.hosts)
     {
@@ -252,7 +260,7 @@ PacketFabricHelper::AddOcs(const OcsLayout& layout,
                            const std::vector<OcsLayer::Ends>& ends,
                            Layer layer)
 {
-    const auto ocs = CreateObject<OcsDevice>();
+    const auto ocs = GetFactories().Create<OcsDevice>();
     ocs->SetOptics(m_optics);
     CreateObject<Node>()->AddDevice(ocs);
     const auto channels = m_optics->AssignChannels(ends.size());
@@ -411,8 +419,8 @@ PacketFabricHelper::GetDrops() const
     return drops;
 }
 
-PowerUse
-PacketFabricHelper::GetPowerUse(Time) const
+void
+PacketFabricHelper::MeasurePower(PowerMeter& meter, Time) const
 {
     Equipment equipment{m_wiring.ports.size() - m_wiring.hosts, m_wiring.ports.size(), 0, 0};
     for (const auto& ocs : GetOcsLayer().GetDevices())
@@ -423,7 +431,7 @@ PacketFabricHelper::GetPowerUse(Time) const
     {
         equipment.switchedBytes += port.node >= m_wiring.hosts ? GetLinks().GetBytes(port.link) : 0;
     }
-    return CreateObject<PowerModel>()->GetPowerUse(equipment);
+    GetFactories().Create<PowerModel>()->Measure(equipment, meter);
 }
 
 void

@@ -16,7 +16,7 @@ namespace ns3::photonic
 /**
  * @ingroup photonic
  * What the networks of packet switches and OCSs share. A subclass wires the switches and fills
- * their routes. Ports, switches, optics and OCSs take their attributes from Config::SetDefault.
+ * their routes. Ports, switches, optics and OCSs are made from GetFactories().
  */
 class PacketFabricHelper : public Topology
 {
@@ -44,7 +44,7 @@ class PacketFabricHelper : public Topology
     void NotifyJobEnd(uint32_t job) override;
     StallObserver* GetStallObserver() override;
     DropCounts GetDrops() const override;
-    PowerUse GetPowerUse(Time duration) const override;
+    void MeasurePower(PowerMeter& meter, Time duration) const override;
 
   protected:
     /// A class of links: its name in the results, and its rank as in Wiring.
@@ -91,6 +91,7 @@ class PacketFabricHelper : public Topology
     void DoDispose() override;
 
   private:
+    void ConfigureParts() override;
     std::vector<Ptr<EthernetDevice>> Build(const NodeContainer& hosts) override;
     /// @return a fibre of the links' rate
     Ptr<WdmChannel> MakeFibre(Time delay, uint32_t ituChannel) const;

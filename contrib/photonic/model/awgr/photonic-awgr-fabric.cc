@@ -80,7 +80,7 @@ AwgrFabric::Build(const AwgrSettings& settings,
     std::vector<uint32_t> contexts;
     for (uint32_t host = 0; host < hosts.GetN(); ++host)
     {
-        const auto device = CreateObject<AwgrNetDevice>();
+        const auto device = GetFactories().Create<AwgrNetDevice>();
         device->Attach(this);
         hosts.Get(host)->AddDevice(device);
         m_devices.push_back(device);

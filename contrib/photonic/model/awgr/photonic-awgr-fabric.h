@@ -8,6 +8,7 @@
 #include "ns3/channel.h"
 #include "ns3/node-container.h"
 #include "ns3/photonic-carrier.h"
+#include "ns3/photonic-factories.h"
 
 namespace ns3::photonic
 {
@@ -19,7 +20,7 @@ class AwgrNetDevice;
  * A whole network of AWGR switches, as the one channel that its hosts' devices share. As a
  * Carrier it moves transfers without Ethernet: whole, or cut into packets.
  */
-class AwgrFabric : public Channel, public Carrier, private AwgrClient
+class AwgrFabric : public Channel, public Carrier, private AwgrClient, public MakesParts
 {
   public:
     /// @return the object TypeId

@@ -58,11 +58,23 @@ AwgrPower::GetTypeId()
     return tid;
 }
 
+void
+AwgrPower::Parts::AddTo(PowerMeter& meter) const
+{
+    meter.Add("lasers", {laserWatts});
+    meter.Add("transceivers", {0, transceiverJoules});
+    meter.Add("converters", {converterWatts});
+    meter.Add("buffers", {bufferWatts, bufferJoules});
+    meter.Add("control", {controlWatts});
+    meter.Add("tuning", {0, tuningJoules});
+}
+
 PowerUse
 AwgrPower::Parts::GetTotal() const
 {
-    return {laserWatts + converterWatts + bufferWatts + controlWatts,
-            transceiverJoules + bufferJoules + tuningJoules};
+    PowerMeter meter;
+    AddTo(meter);
+    return meter.GetTotal();
 }
 
 AwgrPower::Parts

@@ -34,6 +34,8 @@ class AwgrPower : public Object
         double bufferJoules;      ///< Writing and reading.
         double tuningJoules;      ///< Changing wavelengths.
 
+        /// Add them to a meter.
+        void AddTo(PowerMeter& meter) const;
         /// @return their sums
         PowerUse GetTotal() const;
     };

@@ -25,11 +25,7 @@ ReportChannels(const AwgrEngine& engine, const LinkRecorder& links, Time duratio
     const double ticks = 1.0 * settings.channels * duration.GetTimeStep();
     const double bytes =
         ToSeconds(duration) * settings.channels * settings.channelRate.GetBitRate() / 8;
-    auto* table = results.GetOptions().links
-                      ? results.GetTable("channels",
-                                         "link,between_switches,data_utilization,"
-                                         "reserved_utilization")
-                      : nullptr;
+    auto* table = results.GetOptions().links ? results.GetTable("channels") : nullptr;
     const Ticks now = Simulator::Now().GetTimeStep();
     double count = 0;
     double dataSum = 0;
@@ -63,9 +59,7 @@ ReportBuffers(const AwgrEngine& engine, Time duration, Results& results)
     const double capacity =
         settings.bufferEntries == UNLIMITED ? std::nan("") : settings.bufferEntries;
     auto* table =
-        results.GetOptions().links && !buffers.empty()
-            ? results.GetTable("buffers", "node,utilization,mean_entries,peak_entries,packets")
-            : nullptr;
+        results.GetOptions().links && !buffers.empty() ? results.GetTable("buffers") : nullptr;
     double entrySum = 0;
     uint64_t peak = 0;
     for (uint32_t index = 0; index < buffers.size(); ++index)
@@ -94,7 +88,7 @@ void
 ReportPackets(const AwgrCounters& counters, uint64_t framesReordered, Results& results)
 {
     const auto packets = static_cast<double>(counters.packets);
-    auto* table = results.GetTable("stored", "times_stored,packets");
+    auto* table = results.GetTable("stored");
     double stores = 0;
     for (size_t times = 0; times < counters.timesStored.size(); ++times)
     {

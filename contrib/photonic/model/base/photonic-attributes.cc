@@ -115,6 +115,27 @@ class TextChecker : public KindChecker
     std::string m_detail;
 };
 
+class FileChecker : public TextChecker
+{
+  public:
+    FileChecker(std::string content, std::string words)
+        : TextChecker(
+              "path",
+              [](const std::string&) { return true; },
+              std::move(words)),
+          m_content(std::move(content))
+    {
+    }
+
+    std::string GetContent() const override
+    {
+        return m_content;
+    }
+
+  private:
+    std::string m_content;
+};
+
 /// How the items of each list are written.
 template <typename Item>
 struct ItemText;
@@ -142,6 +163,23 @@ struct ItemText<uint32_t>
     static std::string Format(uint32_t number)
     {
         return std::to_string(number);
+    }
+};
+
+template <>
+struct ItemText<std::string>
+{
+    static constexpr const char* KIND = "string-list";
+    static constexpr const char* SEPARATOR = ",";
+
+    static std::optional<std::string> Parse(const std::string& text)
+    {
+        return text.empty() ? std::nullopt : std::optional(text);
+    }
+
+    static std::string Format(const std::string& text)
+    {
+        return text;
     }
 };
 
@@ -188,6 +226,12 @@ const std::string&
 KindChecker::GetKind() const
 {
     return m_kind;
+}
+
+std::string
+KindChecker::GetContent() const
+{
+    return "";
 }
 
 std::string
@@ -288,12 +332,18 @@ MakeBytesChecker(uint64_t min, uint64_t max)
 Ptr<const AttributeChecker>
 MakePathChecker(const std::vector<std::string>& words)
 {
+    return MakeFileChecker("", words);
+}
+
+Ptr<const AttributeChecker>
+MakeFileChecker(const std::string& content, const std::vector<std::string>& words)
+{
     std::string detail;
     for (const auto& word : words)
     {
         detail += (detail.empty() ? "" : "|") + word;
     }
-    return Create<TextChecker>("path", [](const std::string&) { return true; }, detail);
+    return Create<FileChecker>(content, detail);
 }
 
 Ptr<const AttributeChecker>
@@ -314,7 +364,10 @@ ListText<List>::Parse(const std::string& text)
     }
     for (auto piece : SplitString(text, Item::SEPARATOR))
     {
-        std::erase(piece, ' ');
+        if constexpr (!std::is_same_v<List, StringList>)
+        {
+            std::erase(piece, ' ');
+        }
         const auto item = Item::Parse(piece);
         if (!item)
         {
@@ -348,6 +401,7 @@ ListText<List>::MakeChecker()
 
 template struct ListText<TimeList>;
 template struct ListText<IntList>;
+template struct ListText<StringList>;
 template struct ListText<IntTable>;
 template struct ListText<SizeMix>;
 

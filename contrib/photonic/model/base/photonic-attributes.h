@@ -39,6 +39,9 @@ class KindChecker : public AttributeChecker
     /// @return the name under which the schema lists the attribute's type
     const std::string& GetKind() const;
 
+    /// @return what the file holds, if the attribute names one and says so; else ""
+    virtual std::string GetContent() const;
+
     std::string GetValueTypeName() const override;
     bool HasUnderlyingTypeInformation() const override;
     std::string GetUnderlyingTypeInformation() const override;
@@ -124,6 +127,14 @@ Ptr<const AttributeChecker> MakeBytesChecker(uint64_t min, uint64_t max);
  */
 Ptr<const AttributeChecker> MakePathChecker(const std::vector<std::string>& words = {});
 
+/**
+ * As MakePathChecker, for a file that a scenario converts before the module reads it.
+ * @param content what it holds, which chooses the reader: "trace", "placement", "topology", ...
+ * @param words values that are not paths
+ */
+Ptr<const AttributeChecker> MakeFileChecker(const std::string& content,
+                                            const std::vector<std::string>& words = {});
+
 /// A checker for "auto" or what `inner` accepts, to go with MakeAutoAccessor.
 Ptr<const AttributeChecker> MakeAutoChecker(Ptr<const AttributeChecker> inner);
 
@@ -164,10 +175,11 @@ MakeAutoAccessor(std::optional<T> Owner::* member, Ptr<const AttributeChecker> i
 
 using TimeList = std::vector<Time>;                       ///< Written "2ms,4ms".
 using IntList = std::vector<uint32_t>;                    ///< Written "12,12,12".
+using StringList = std::vector<std::string>;              ///< Written "leaf0,spine1".
 using IntTable = std::vector<IntList>;                    ///< Written "1,0;0,1".
 using SizeMix = std::vector<std::pair<uint64_t, double>>; ///< Written "4KiB:0.8,512KiB:0.2".
 
-/// How a list is written in a StringValue. Defined for TimeList, IntList, IntTable and SizeMix.
+/// How a list is written in a StringValue. Defined for the lists above.
 template <typename List>
 struct ListText
 {

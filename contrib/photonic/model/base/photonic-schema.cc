@@ -23,6 +23,7 @@ struct Key
 {
     std::string name;
     std::string attribute; ///< The name that Config::SetDefault takes.
+    TypeId owner;          ///< The class that declares it.
     TypeId::AttributeInformation info;
 };
 
@@ -31,6 +32,22 @@ GetSections()
 {
     static std::multimap<std::string, TypeId> sections;
     return sections;
+}
+
+std::multimap<std::string, TypeId>&
+GetReaders()
+{
+    static std::multimap<std::string, TypeId> readers;
+    return readers;
+}
+
+bool
+Reads(TypeId type, const std::string& section)
+{
+    const auto [first, end] = GetReaders().equal_range(section);
+    return std::any_of(first, end, [type](const auto& reader) {
+        return type == reader.second || type.IsChildOf(reader.second);
+    });
 }
 
 std::string
@@ -65,7 +82,8 @@ GetKeys(TypeId type, const std::vector<TypeId>& parts = {})
                 const bool isObject = info.checker->GetValueTypeName() == "ns3::PointerValue";
                 if ((info.flags & TypeId::ATTR_CONSTRUCT) && !isObject)
                 {
-                    keys.push_back({ToSnakeCase(info.name), each.GetAttributeFullName(i), info});
+                    keys.push_back(
+                        {ToSnakeCase(info.name), each.GetAttributeFullName(i), each, info});
                 }
             }
         }
@@ -122,6 +140,15 @@ DescribeKind(Ptr<const AttributeChecker> checker, Json& entry)
             option["class"] = component.type.GetName();
             option["summary"] = component.summary;
             option["keys"] = DescribeKeys(GetKeys(component.type, component.parts));
+            option["reads"] = Json::Array();
+            for (auto each = GetReaders().begin(); each != GetReaders().end();
+                 each = GetReaders().upper_bound(each->first))
+            {
+                if (Reads(component.type, each->first))
+                {
+                    option["reads"].Append(each->first);
+                }
+            }
         }
     }
     else if (ranged.contains(valueType))
@@ -131,6 +158,10 @@ DescribeKind(Ptr<const AttributeChecker> checker, Json& entry)
     else if (own)
     {
         entry["kind"] = own->GetKind();
+        if (!own->GetContent().empty())
+        {
+            entry["content"] = own->GetContent();
+        }
         if (detail != own->GetKind())
         {
             DescribeChoices(detail.substr(own->GetKind().size() + 1), entry);
@@ -192,8 +223,9 @@ GetSectionKeys(const std::string& section)
     return keys;
 }
 
-bool
-SetKeyDefault(const Key& key, const std::string& text)
+/// @return the value in a text, or null if the key does not allow it
+Ptr<AttributeValue>
+ParseValue(const Key& key, const std::string& text)
 {
     const auto optional = DynamicCast<const AutoChecker>(key.info.checker);
     const auto checker = optional && text != "auto" ? optional->GetInner() : key.info.checker;
@@ -201,7 +233,7 @@ SetKeyDefault(const Key& key, const std::string& text)
     {
         // Time's own parser aborts on a bad unit and rounds long times.
         const auto time = ParseTime(text);
-        return time && Config::SetDefaultFailSafe(key.attribute, TimeValue(*time));
+        return time ? key.info.checker->CreateValidValue(TimeValue(*time)) : nullptr;
     }
     if (checker->GetValueTypeName().starts_with("ns3::EnumValue"))
     {
@@ -209,10 +241,65 @@ SetKeyDefault(const Key& key, const std::string& text)
         const auto choices = SplitString(checker->GetUnderlyingTypeInformation(), "|");
         if (std::ranges::find(choices, text) == choices.end())
         {
-            return false;
+            return nullptr;
         }
     }
-    return Config::SetDefaultFailSafe(key.attribute, StringValue(text));
+    return key.info.checker->CreateValidValue(StringValue(text));
+}
+
+/// Pass on the value of each key that is set, and the choice of each component.
+void
+ForEachSetting(const std::string& section,
+               const Settings& settings,
+               const std::function<void(const Key&, const AttributeValue&)>& use)
+{
+    const std::string prefix = section.empty() ? "" : section + ".";
+    std::set<std::string> used;
+    auto keys = GetSectionKeys(section);
+    // The list grows as components are chosen.
+    for (size_t i = 0; i < keys.size(); ++i)
+    {
+        const auto key = keys[i];
+        used.insert(key.name);
+        const auto setting = settings.find(key.name);
+        const bool isSet = setting != settings.end();
+        const auto choice = DynamicCast<const ComponentChecker>(key.info.checker);
+        if (!isSet && !choice)
+        {
+            continue;
+        }
+        Ptr<const AttributeValue> value = key.info.initialValue;
+        if (isSet && !(value = ParseValue(key, setting->second)))
+        {
+            throw InputError(prefix + key.name, "\"", setting->second, "\" is not allowed here");
+        }
+        use(key, *value);
+        if (const auto component =
+                choice ? FindComponent(choice->GetBase(), value->SerializeToString(choice))
+                       : std::nullopt)
+        {
+            std::ranges::copy(GetKeys(component->type, component->parts), std::back_inserter(keys));
+        }
+    }
+    for (const auto& [name, value] : settings)
+    {
+        if (!used.contains(name))
+        {
+            throw InputError(prefix + name, "the chosen mode has no such key");
+        }
+    }
+}
+
+bool
+HasKeyFor(const std::vector<Key>& keys, const std::string& attribute)
+{
+    return std::ranges::any_of(keys, [&](const Key& key) {
+        const auto choice = DynamicCast<const ComponentChecker>(key.info.checker);
+        return key.attribute == attribute ||
+               (choice && std::ranges::any_of(GetComponents(choice->GetBase()), [&](auto&& each) {
+                    return HasKeyFor(GetKeys(each.type, each.parts), attribute);
+                }));
+    });
 }
 
 } // namespace
@@ -235,41 +322,59 @@ DescribeSections()
     return sections;
 }
 
+bool
+RegisterReader(TypeId type, const std::vector<std::string>& sections)
+{
+    for (const auto& section : sections)
+    {
+        GetReaders().emplace(section, type);
+    }
+    return true;
+}
+
+std::vector<TypeId>
+GetUnreadSections(const std::vector<TypeId>& readers)
+{
+    std::vector<TypeId> unread;
+    for (const auto& entry : GetSections())
+    {
+        if (GetReaders().contains(entry.first) &&
+            std::ranges::none_of(readers, [&](TypeId type) { return Reads(type, entry.first); }))
+        {
+            unread.push_back(entry.second);
+        }
+    }
+    return unread;
+}
+
+std::string
+GetKeyName(const std::string& attribute)
+{
+    for (const auto& [section, type] : GetSections())
+    {
+        if (HasKeyFor(GetKeys(type), attribute))
+        {
+            return (section.empty() ? "" : section + ".") +
+                   ToSnakeCase(attribute.substr(attribute.rfind(':') + 1));
+        }
+    }
+    return attribute;
+}
+
+void
+ReadSettings(const std::string& section, const Settings& settings, Factories& factories)
+{
+    ForEachSetting(section, settings, [&](const Key& key, const AttributeValue& value) {
+        factories.Set(key.owner, key.info.name, value);
+    });
+}
+
 void
 ApplySettings(const std::string& section, const Settings& settings)
 {
-    const std::string prefix = section.empty() ? "" : section + ".";
-    std::set<std::string> used;
-    auto keys = GetSectionKeys(section);
-    // The list grows as components are chosen.
-    for (size_t i = 0; i < keys.size(); ++i)
-    {
-        const auto key = keys[i];
-        const auto setting = settings.find(key.name);
-        const bool isSet = setting != settings.end();
-        if (isSet && !SetKeyDefault(key, setting->second))
-        {
-            throw InputError(prefix + key.name, "\"", setting->second, "\" is not allowed here");
-        }
-        used.insert(key.name);
-        if (const auto choice = DynamicCast<const ComponentChecker>(key.info.checker))
-        {
-            const auto name =
-                isSet ? setting->second : key.info.initialValue->SerializeToString(choice);
-            if (const auto component = FindComponent(choice->GetBase(), name))
-            {
-                std::ranges::copy(GetKeys(component->type, component->parts),
-                                  std::back_inserter(keys));
-            }
-        }
-    }
-    for (const auto& [name, value] : settings)
-    {
-        if (!used.contains(name))
-        {
-            throw InputError(prefix + name, "the chosen mode has no such key");
-        }
-    }
+    ForEachSetting(section, settings, [](const Key& key, const AttributeValue& value) {
+        Config::SetDefault(key.attribute, value);
+    });
 }
 
 } // namespace ns3::photonic

@@ -3,6 +3,7 @@
 #ifndef PHOTONIC_SCHEMA_H
 #define PHOTONIC_SCHEMA_H
 
+#include "photonic-factories.h"
 #include "photonic-json.h"
 
 #include "ns3/type-id.h"
@@ -23,6 +24,14 @@
     [[maybe_unused]] static const bool g_##type##IsSection =                                       \
         ns3::photonic::RegisterSection(name, type::GetTypeId())
 
+/**
+ * Say that a topology or transport, and its subclasses, read these sections, which the others
+ * ignore. A section that nothing is declared to read applies to every run.
+ */
+#define PHOTONIC_READS_SECTIONS(type, ...)                                                         \
+    [[maybe_unused]] static const bool g_##type##ReadsSections =                                   \
+        ns3::photonic::RegisterReader(type::GetTypeId(), {__VA_ARGS__})
+
 namespace ns3::photonic
 {
 
@@ -35,8 +44,23 @@ using Settings = std::map<std::string, std::string>;
  */
 bool RegisterSection(const std::string& name, TypeId type);
 
+/// Do what PHOTONIC_READS_SECTIONS says. @return true
+bool RegisterReader(TypeId type, const std::vector<std::string>& sections);
+
+/// @return the classes of the sections that some classes read, but none of these
+std::vector<TypeId> GetUnreadSections(const std::vector<TypeId>& readers);
+
+/// @return the key, such as "network.pods", of an attribute's full name; that name if it has none
+std::string GetKeyName(const std::string& attribute);
+
 /// @return every section with its keys, their kinds, limits, defaults and help
 Json DescribeSections();
+
+/**
+ * Put a section's settings into factories, for the attributes that they stand for.
+ * @throws InputError for a key that the chosen components lack, or a value that is refused
+ */
+void ReadSettings(const std::string& section, const Settings& settings, Factories& factories);
 
 /**
  * Make a section's settings the defaults of the attributes that they stand for. Objects that are

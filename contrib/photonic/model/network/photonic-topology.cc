@@ -185,6 +185,19 @@ Topology::GetLinks() const
 }
 
 void
+Topology::MeasurePower(PowerMeter&, Time) const
+{
+}
+
+PowerUse
+Topology::GetPowerUse(Time duration) const
+{
+    PowerMeter meter;
+    MeasurePower(meter, duration);
+    return meter.GetTotal();
+}
+
+void
 Topology::Report(Time duration)
 {
     auto& summary = m_results->GetSummary();

@@ -11,8 +11,9 @@
 #include "ns3/node-container.h"
 #include "ns3/object.h"
 #include "ns3/photonic-ethernet-device.h"
+#include "ns3/photonic-factories.h"
 #include "ns3/photonic-link-recorder.h"
-#include "ns3/photonic-power-model.h"
+#include "ns3/photonic-power-meter.h"
 #include "ns3/photonic-results.h"
 
 #include <vector>
@@ -33,7 +34,7 @@ struct HostDemand
  * The base of the helpers that build a whole network. Set the attributes, call Install, and use
  * the hosts as any ns-3 nodes. Transports and replay know a network through this class alone.
  */
-class Topology : public Object
+class Topology : public Object, public MakesParts
 {
   public:
     /// @return the object TypeId
@@ -111,8 +112,10 @@ class Topology : public Object
     LinkRecorder& GetLinks();
     /// @copydoc GetLinks
     const LinkRecorder& GetLinks() const;
-    /// @return what the network drew in a run of this length
-    virtual PowerUse GetPowerUse(Time duration) const = 0;
+    /// Add what the network's parts drew in a run of this length to a meter. By default nothing.
+    virtual void MeasurePower(PowerMeter& meter, Time duration) const;
+    /// @return what the network drew in a run of this length: by default, what its parts drew
+    virtual PowerUse GetPowerUse(Time duration) const;
 
     /// Write drops, utilisation and the fabric's own figures into the results.
     void Report(Time duration);

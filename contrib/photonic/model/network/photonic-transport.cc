@@ -26,4 +26,10 @@ Transport::EstimateMemory(uint64_t, uint64_t) const
     return 0;
 }
 
+TransportTraits
+Transport::GetTraits(const Topology&) const
+{
+    return {};
+}
+
 } // namespace ns3::photonic

@@ -16,9 +16,7 @@ Replay::Replay(Ptr<Topology> topology, Carrier& carrier)
 {
     if (m_results->GetOptions().messages)
     {
-        m_messageTable =
-            m_results->GetTable("messages",
-                                "job,src,dst,src_host,dst_host,bytes,kind,start_s,end_s");
+        m_messageTable = m_results->GetTable("messages");
     }
     if (!m_results->GetFolder().empty())
     {
@@ -288,7 +286,7 @@ Replay::Report(const Outcome& outcome)
     ReportRanks(end);
     if (m_goodput)
     {
-        auto* table = m_results->GetTable("goodput", "time_s,width_s,bytes");
+        auto* table = m_results->GetTable("goodput");
         for (const auto& [bin, start, width] : m_goodput->GetBins(end))
         {
             table->Add(start, width, m_goodput->Get(0, bin));
@@ -299,7 +297,7 @@ Replay::Report(const Outcome& outcome)
 void
 Replay::ReportJobs()
 {
-    auto* table = m_results->GetTable("jobs", "job,name,ranks,start_s,end_s,messages,bytes");
+    auto* table = m_results->GetTable("jobs");
     auto entries = Json::Array();
     double load = 0;
     double capacity = 0;
@@ -353,16 +351,12 @@ Replay::ReportJobs()
 void
 Replay::ReportRanks(Ticks end)
 {
-    auto* ranks = m_results->GetTable(
-        "ranks",
-        "job,rank,host,start_s,end_s,compute_s,wait_s,bytes_sent,bytes_received");
+    auto* ranks = m_results->GetTable("ranks");
     if (!ranks)
     {
         return;
     }
-    auto* stretches = m_results->GetOptions().timeline
-                          ? m_results->GetTable("timeline", "job,rank,state,start_s,end_s")
-                          : nullptr;
+    auto* stretches = m_results->GetOptions().timeline ? m_results->GetTable("timeline") : nullptr;
     const auto seconds = [](std::optional<Ticks> time) {
         return time ? ToSeconds(TimeStep(*time)) : std::nan("");
     };
@@ -386,8 +380,10 @@ Replay::ReportRanks(Ticks end)
             });
             if (!rank->GetEnd())
             {
-                m_results->GetTable("waiting", "job,rank,host,detail")
-                    ->Add(rank->job, rank->rank, rank->host, rank->Describe());
+                m_results->GetTable("waiting")->Add(rank->job,
+                                                    rank->rank,
+                                                    rank->host,
+                                                    rank->Describe());
             }
         }
     }

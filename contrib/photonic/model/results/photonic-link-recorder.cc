@@ -113,7 +113,7 @@ LinkRecorder::Report(Results& results, Time duration)
     }
     if (m_byLayer)
     {
-        auto* table = results.GetTable("throughput", "time_s,width_s,layer,bytes");
+        auto* table = results.GetTable("throughput");
         for (const auto& [bin, start, width] : m_byLayer->GetBins(duration.GetTimeStep()))
         {
             for (uint32_t layer = 0; layer < m_layers.size(); ++layer)
@@ -124,7 +124,7 @@ LinkRecorder::Report(Results& results, Time duration)
     }
     if (m_byLink)
     {
-        auto* table = results.GetTable("link_series", "time_s,width_s,link,bytes");
+        auto* table = results.GetTable("link_series");
         for (const auto& [bin, start, width] : m_byLink->GetBins(duration.GetTimeStep()))
         {
             for (uint32_t link = 0; link < m_links.size(); ++link)
@@ -141,12 +141,12 @@ LinkRecorder::Report(Results& results, Time duration)
 void
 LinkRecorder::WriteMap(Results& results, Time duration) const
 {
-    auto* nodes = results.GetTable("nodes", "node,kind,level,group");
+    auto* nodes = results.GetTable("nodes");
     for (size_t node = 0; node < m_nodes.size(); ++node)
     {
         nodes->Add(node, m_nodes[node].kind, m_nodes[node].level, m_nodes[node].group);
     }
-    auto* links = results.GetTable("links", "link,layer,src,dst,ocs,rate_bps,bytes,utilization");
+    auto* links = results.GetTable("links");
     for (size_t number = 0; number < m_links.size(); ++number)
     {
         const auto& link = m_links[number];

@@ -53,11 +53,20 @@ PowerModel::GetTypeId()
 PowerUse
 PowerModel::GetPowerUse(const Equipment& equipment) const
 {
+    PowerMeter meter;
+    Measure(equipment, meter);
+    return meter.GetTotal();
+}
+
+void
+PowerModel::Measure(const Equipment& equipment, PowerMeter& meter) const
+{
     constexpr double ringsPerCircuit = 2;
-    return {equipment.switchPorts * m_switchWatts / m_switchPorts +
-                equipment.transceivers * m_transceiverWatts +
-                equipment.ocsPorts * ringsPerCircuit * m_ringMilliwatts / 1e3,
-            equipment.switchedBytes * 8.0 * m_picojoulesPerBit / 1e12};
+    meter.Add("packet_switches",
+              {equipment.switchPorts * m_switchWatts / m_switchPorts,
+               equipment.switchedBytes * 8.0 * m_picojoulesPerBit / 1e12});
+    meter.Add("transceivers", {equipment.transceivers * m_transceiverWatts});
+    meter.Add("circuit_switches", {equipment.ocsPorts * ringsPerCircuit * m_ringMilliwatts / 1e3});
 }
 
 } // namespace ns3::photonic

@@ -3,17 +3,12 @@
 #ifndef PHOTONIC_POWER_MODEL_H
 #define PHOTONIC_POWER_MODEL_H
 
+#include "photonic-power-meter.h"
+
 #include "ns3/object.h"
 
 namespace ns3::photonic
 {
-
-/// What a network drew during a run.
-struct PowerUse
-{
-    double staticWatts{0};   ///< Whatever the traffic.
-    double dynamicJoules{0}; ///< For the traffic.
-};
 
 /// What a packet fabric is made of, and what it did.
 struct Equipment
@@ -36,6 +31,8 @@ class PowerModel : public Object
 
     /// @return what the equipment drew
     PowerUse GetPowerUse(const Equipment& equipment) const;
+    /// Add what the equipment drew to a meter.
+    void Measure(const Equipment& equipment, PowerMeter& meter) const;
 
   private:
     double m_switchWatts;      ///< Of a whole switch.

@@ -58,6 +58,12 @@ Results::GetTypeId()
                           "Capture the frames of each host in host-N.pcap.",
                           BooleanValue(false),
                           MakeBooleanAccessor(&Results::m_pcap),
+                          MakeBooleanChecker())
+            .AddAttribute("Queues",
+                          "Write the most bytes that waited at each switch port, over time, to "
+                          "queues.csv.",
+                          BooleanValue(false),
+                          MakeBooleanAccessor(&Results::m_queues),
                           MakeBooleanChecker());
     return tid;
 }
@@ -83,8 +89,21 @@ Results::GetFolder() const
 Results::Options
 Results::GetOptions() const
 {
-    return m_folder.empty() ? Options{}
-                            : Options{m_messages, m_timeline, m_links, m_linkSeries, m_tcp, m_pcap};
+    return m_folder.empty()
+               ? Options{}
+               : Options{m_messages, m_timeline, m_links, m_linkSeries, m_tcp, m_pcap, m_queues};
+}
+
+void
+Results::SetUnwatched(bool isUnwatched)
+{
+    m_isUnwatched = isUnwatched;
+}
+
+bool
+Results::IsUnwatched() const
+{
+    return m_isUnwatched;
 }
 
 Json&
@@ -107,10 +126,16 @@ Results::GetTable(const std::string& name, std::string_view columns)
     return m_tables.at(name).get();
 }
 
+Table*
+Results::GetTable(const std::string& name)
+{
+    return GetTable(name, GetHeader(name));
+}
+
 void
 Results::AddEvent(std::string_view event, std::string_view detail)
 {
-    if (auto* table = GetTable("events", "time_s,event,detail"))
+    if (auto* table = GetTable("events"))
     {
         table->Add(Simulator::Now(), event, detail);
     }
@@ -124,6 +149,58 @@ Results::Warn(const std::string& warning)
         m_warnings.push_back(warning);
         std::cerr << "warning: " + warning + "\n";
     }
+}
+
+const std::vector<std::string>&
+Results::GetWarnings() const
+{
+    return m_warnings;
+}
+
+void
+Results::WarnIfSet(const Object& part,
+                   const std::vector<std::string>& attributes,
+                   const std::string& why)
+{
+    size_t found = 0;
+    for (auto type = part.GetInstanceTypeId(); type.HasParent(); type = type.GetParent())
+    {
+        for (size_t i = 0; i < type.GetAttributeN(); ++i)
+        {
+            const auto info = type.GetAttribute(i);
+            if (attributes.empty() ? type.GetGroupName() != "Photonic"
+                                   : std::ranges::count(attributes, info.name) == 0)
+            {
+                continue;
+            }
+            ++found;
+            const auto name = type.GetAttributeFullName(i);
+            m_idle.insert(name);
+            const auto value = info.checker->Create();
+            if ((info.flags & TypeId::ATTR_CONSTRUCT) && info.accessor->HasGetter() &&
+                info.accessor->Get(&part, *value) && !IsDefault(info, *value))
+            {
+                WarnOfIdle(name, why);
+            }
+        }
+    }
+    NS_ABORT_MSG_IF(found < attributes.size(), "An attribute is misspelt where " << why);
+}
+
+void
+Results::WarnOfIdle(const std::string& attribute, const std::string& why)
+{
+    m_idle.insert(attribute);
+    if (m_idleAndSet.insert(attribute).second)
+    {
+        Warn(GetKeyName(attribute) + " has no effect: " + why);
+    }
+}
+
+const std::set<std::string>&
+Results::GetIdleAttributes() const
+{
+    return m_idle;
 }
 
 void

@@ -236,7 +236,7 @@ OcsLayer::Record(const Change& change, Time time)
     if (m_results->GetOptions().links)
     {
         const auto [sender, receiver] = GetNodes(change);
-        m_results->GetTable("circuits", "time_s,ocs,input,output,src,dst")
+        m_results->GetTable("circuits")
             ->Add(time, change.ocs, change.input, GetOutput(change), sender, receiver);
     }
 }

@@ -114,11 +114,7 @@ OutageLog::Report(Results& results) const
         circuits += record.circuits;
         outage += (record.end.IsStrictlyNegative() ? Simulator::Now() : record.end) - record.start;
         longestStall = Max(longestStall, record.longestStall);
-        if (auto* table = results.GetTable(
-                "reconfigurations",
-                "reconfiguration,requested_s,start_s,end_s,compute_s,control_s,drain_s,"
-                "switching_s,polling_s,rule_update_s,stages,circuits_changed,frames_lost,"
-                "frames_overflowed,flows_hit,timeouts,longest_stall_s"))
+        if (auto* table = results.GetTable("reconfigurations"))
         {
             table->Add(number++,
                        record.requested,

@@ -108,7 +108,7 @@ TcpTransport::Install(Ptr<Topology> topology)
     const auto results = topology->GetResults();
     if (results->GetOptions().tcp)
     {
-        context.samples = results->GetTable("tcp", "time_s,src_host,dst_host,cwnd_bytes,rtt_s");
+        context.samples = results->GetTable("tcp");
     }
     if (context.settings.delayedAckCount > 1 &&
         context.settings.delayedAckTimeout >= context.settings.minRto)

@@ -1,0 +1,27 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef PHOTONIC_SETTINGS_READER_H
+#define PHOTONIC_SETTINGS_READER_H
+
+#include "ns3/photonic-experiment.h"
+
+#include <istream>
+
+namespace ns3::photonic
+{
+
+/**
+ * @ingroup photonic
+ * Make the experiment that a scenario describes. No default of any attribute is changed.
+ *
+ * @param settings `key=value` lines: the top level first, and then under `[section]` lines, of
+ * which `[workload]` repeats for each job. Values are written as attributes read them. A line
+ * `warning=TEXT` at the top level becomes a warning of the run.
+ * @return the experiment, not yet installed
+ * @throws InputError
+ */
+Ptr<Experiment> CreateExperiment(std::istream& settings);
+
+} // namespace ns3::photonic
+
+#endif // PHOTONIC_SETTINGS_READER_H

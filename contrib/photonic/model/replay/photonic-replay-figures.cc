@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+// The figures and tables that the classes of this folder write.
+
+#include "ns3/photonic-figures.h"
+
+namespace ns3::photonic
+{
+
+static const Declaration g_replayFigures(
+    "Every run",
+    {
+        {"messages_offered",
+         "",
+         "Messages sent, with those of collectives and those to the sender itself."},
+        {"messages_delivered", "", "Those that arrived."},
+        {"bytes_offered", "B", "Their payload, without handshakes and envelopes."},
+        {"bytes_delivered", "B", "The payload of those that arrived."},
+        {"message_time_mean_s", "s", "The mean time from a send to the arrival of its last byte."},
+        {"message_time_p50_s", "s", "Its median, to within 0.4%."},
+        {"message_time_p99_s", "s", "Its 99th percentile, to within 0.4%."},
+        {"message_time_max_s", "s", "Its maximum."},
+        {"network_bytes",
+         "B",
+         "Payload that went between hosts. Of an unfinished message it counts what has arrived "
+         "whole; under TCP, in order."},
+        {"throughput_bps", "b/s", "The rate of that payload over the run."},
+        {"offered_load",
+         "share",
+         "For flows with start times, the payload offered as a share of the hosts' link rate."},
+        {"jobs", "", "Each job's times, counts and message times."},
+    });
+
+static const Declaration g_messagesTable(
+    "messages",
+    "delivered message",
+    {
+        {"job", "", "The job, numbered from 0."},
+        {"src", "", "The rank that sent it."},
+        {"dst", "", "The rank that it was for."},
+        {"src_host", "", "The sender's host."},
+        {"dst_host", "", "The receiver's host."},
+        {"bytes", "B", "Its payload."},
+        {"kind", "", "The kind of operation or collective that it belongs to."},
+        {"start_s", "s", "When it was sent."},
+        {"end_s", "s", "When its last byte arrived."},
+    });
+
+static const Declaration g_goodputTable("goodput",
+                                        "bin of time",
+                                        {
+                                            {"time_s", "s", "When the bin of time begins."},
+                                            {"width_s", "s", "Its length."},
+                                            {"bytes", "B", "The payload delivered."},
+                                        });
+
+static const Declaration g_jobsTable("jobs",
+                                     "job",
+                                     {
+                                         {"job", "", "The job, numbered from 0."},
+                                         {"name", "", "Its name."},
+                                         {"ranks", "", "Its ranks."},
+                                         {"start_s", "s", "When it began."},
+                                         {"end_s", "s", "When it ended, if it did."},
+                                         {"messages", "", "Its delivered messages."},
+                                         {"bytes", "B", "Their payload."},
+                                     });
+
+static const Declaration g_ranksTable("ranks",
+                                      "rank",
+                                      {
+                                          {"job", "", "The job, numbered from 0."},
+                                          {"rank", "", "The rank."},
+                                          {"host", "", "Its host."},
+                                          {"start_s", "s", "When it began."},
+                                          {"end_s", "s", "When it ended, if it did."},
+                                          {"compute_s", "s", "How long it computed."},
+                                          {"wait_s", "s", "How long it waited for messages."},
+                                          {"bytes_sent", "B", "The payload that it sent."},
+                                          {"bytes_received", "B", "The payload that it received."},
+                                      });
+
+static const Declaration g_timelineTable("timeline",
+                                         "spell of a rank in one state",
+                                         {
+                                             {"job", "", "The job, numbered from 0."},
+                                             {"rank", "", "The rank."},
+                                             {"state", "", "`compute`, `wait` or `idle`."},
+                                             {"start_s", "s", "When the spell began."},
+                                             {"end_s", "s", "When it ended."},
+                                         });
+
+static const Declaration g_waitingTable("waiting",
+                                        "rank that is stuck, if the run did not complete",
+                                        {
+                                            {"job", "", "The job, numbered from 0."},
+                                            {"rank", "", "The rank."},
+                                            {"host", "", "Its host."},
+                                            {"detail", "", "What it waits for."},
+                                        });
+
+} // namespace ns3::photonic

@@ -1,0 +1,27 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+// The figures and tables that the classes of this folder write.
+
+#include "ns3/photonic-figures.h"
+
+namespace ns3::photonic
+{
+
+static const Declaration g_tcpFigures(
+    "TCP",
+    {
+        {"connections", "", "The connections that were opened."},
+        {"tcp", "", "The settings that were used, with every `auto` resolved."},
+    });
+
+static const Declaration g_tcpTable("tcp",
+                                    "sample of a connection, with `record.tcp`",
+                                    {
+                                        {"time_s", "s", "When it was taken."},
+                                        {"src_host", "", "The host that sends."},
+                                        {"dst_host", "", "The host that receives."},
+                                        {"cwnd_bytes", "B", "The congestion window."},
+                                        {"rtt_s", "s", "The smoothed round-trip time."},
+                                    });
+
+} // namespace ns3::photonic
