@@ -2,6 +2,8 @@
 
 #include "photonic-tcp-connection.h"
 
+#include "../network/detail/photonic-message-stream.h"
+
 #include "ns3/packet.h"
 #include "ns3/photonic-addressing.h"
 #include "ns3/simulator.h"
@@ -30,7 +32,8 @@ TcpConnection::TcpConnection(const Owner& owner,
       m_source(source),
       m_destination(destination),
       m_sender(sender),
-      m_receiver(receiver)
+      m_receiver(receiver),
+      m_messages(std::make_unique<MessageStream>())
 {
     const Callback<void, Ptr<Socket>> fail([this](Ptr<Socket>) { Fail(); });
     for (const auto& socket : {sender, receiver})
@@ -59,13 +62,7 @@ TcpConnection::~TcpConnection()
 void
 TcpConnection::Carry(const Transfer& transfer)
 {
-    if (m_messages.IsEmpty())
-    {
-        m_waitingSince = Now().GetTimeStep();
-    }
-    const uint64_t start = m_offered + m_owner.settings.envelopeSize;
-    m_offered = start + transfer.bytes;
-    m_messages.Push({transfer.id, start, m_offered});
+    m_messages->Add(transfer, m_owner.settings.envelopeSize);
     if (m_hasFailed)
     {
         Fail();
@@ -82,10 +79,10 @@ TcpConnection::Write()
         return;
     }
     const uint32_t mss = m_owner.settings.mss;
-    while (m_written < m_offered && !m_hasFailed)
+    while (m_written < m_messages->GetEnd() && !m_hasFailed)
     {
         // Like a kernel, wake the writer only for a good part of the buffer.
-        const uint64_t waiting = m_offered - m_written;
+        const uint64_t waiting = m_messages->GetEnd() - m_written;
         const uint32_t room = m_sender->GetTxAvailable();
         if (room < waiting && room < std::max(mss, m_owner.settings.sendBuffer / 4))
         {
@@ -102,11 +99,7 @@ TcpConnection::Write()
             break;
         }
         m_written += size;
-        while (m_messagesWritten < m_messages.GetSize() &&
-               m_messages[m_messagesWritten].end <= m_written)
-        {
-            m_owner.listener->NotifySent(m_messages[m_messagesWritten++].id);
-        }
+        m_messages->NotifyWritten(m_written, *m_owner.listener);
     }
     m_isWriting = false;
 }
@@ -114,44 +107,23 @@ TcpConnection::Write()
 void
 TcpConnection::ReportWait()
 {
-    if (m_owner.stalls && !m_messages.IsEmpty())
-    {
-        const Ticks since = std::exchange(m_waitingSince, Now().GetTimeStep());
-        m_owner.stalls->NotifyProgress(m_source, m_destination, TimeStep(since));
-    }
+    m_messages->ReportWait(m_owner.stalls, m_source, m_destination);
 }
 
 void
 TcpConnection::Read()
 {
     const auto data = m_receiver->Recv(UINT32_MAX, 0);
-    const uint64_t before = m_read;
     m_read += data ? data->GetSize() : 0;
     ReportWait();
-    while (!m_messages.IsEmpty())
-    {
-        const auto message = m_messages[0];
-        const uint64_t from = std::max(before, message.start);
-        const uint64_t to = std::min(m_read, message.end);
-        if (from < to)
-        {
-            m_owner.listener->NotifyProgress(to - from);
-        }
-        if (m_read < message.end)
-        {
-            break;
-        }
-        m_messages.Pop();
-        --m_messagesWritten;
-        m_owner.listener->NotifyDelivered(message.id);
-    }
+    m_messages->NotifyRead(m_read, *m_owner.listener);
 }
 
 void
 TcpConnection::Fail()
 {
     m_hasFailed = true;
-    if (!m_messages.IsEmpty())
+    if (!m_messages->IsEmpty())
     {
         m_owner.listener->NotifyFailure("the TCP connection from host " + std::to_string(m_source) +
                                         " to host " + std::to_string(m_destination) +

@@ -11,6 +11,8 @@
 namespace ns3::photonic
 {
 
+class MessageStream;
+
 /**
  * @ingroup photonic
  * Both ends of the TCP connection that carries one host's transfers to another, in order.
@@ -43,14 +45,6 @@ class TcpConnection
     void ReportWait();
 
   private:
-    /// A transfer that has not arrived.
-    struct Message
-    {
-        uint64_t id;    ///< The transfer's.
-        uint64_t start; ///< Where its payload begins in the stream, after its envelope.
-        uint64_t end;   ///< Where it ends.
-    };
-
     /// Fill the send buffer, and tell of the transfers that are now wholly in it.
     void Write();
     /// Empty the receive buffer, and tell of the transfers that have arrived.
@@ -58,19 +52,16 @@ class TcpConnection
     /// Note that a socket has given up, and tell of it if a transfer is lost thereby.
     void Fail();
 
-    const Owner& m_owner;              ///< Settings and the listener.
-    uint32_t m_source;                 ///< The sending host.
-    uint32_t m_destination;            ///< The receiving host.
-    Ptr<ProfiledTcpSocket> m_sender;   ///< The source's end.
-    Ptr<ProfiledTcpSocket> m_receiver; ///< The destination's end.
-    Ring<Message> m_messages;          ///< Oldest first.
-    size_t m_messagesWritten{0};       ///< How many of them the sender's socket has.
-    uint64_t m_offered{0};             ///< The length of the stream so far.
-    uint64_t m_written{0};             ///< How much of it the sender's socket has had.
-    uint64_t m_read{0};                ///< How much of it has arrived.
-    Ticks m_waitingSince{0};           ///< The last progress, or the end of idleness.
-    bool m_isWriting{false};           ///< Whether Write is under way.
-    bool m_hasFailed{false};           ///< Whether a socket has given up.
+    const Owner& m_owner;                      ///< Settings and the listener.
+    uint32_t m_source;                         ///< The sending host.
+    uint32_t m_destination;                    ///< The receiving host.
+    Ptr<ProfiledTcpSocket> m_sender;           ///< The source's end.
+    Ptr<ProfiledTcpSocket> m_receiver;         ///< The destination's end.
+    std::unique_ptr<MessageStream> m_messages; ///< The transfers that have not arrived.
+    uint64_t m_written{0};   ///< How much of their stream the sender's socket has had.
+    uint64_t m_read{0};      ///< How much of it has arrived.
+    bool m_isWriting{false}; ///< Whether Write is under way.
+    bool m_hasFailed{false}; ///< Whether a socket has given up.
 };
 
 } // namespace ns3::photonic
