@@ -2,10 +2,11 @@
 
 #include "photonic-experiment.h"
 
+#include "detail/photonic-seed.h"
+
 #include "ns3/photonic-components.h"
 #include "ns3/photonic-input-error.h"
 #include "ns3/photonic-schema.h"
-#include "ns3/rng-seed-manager.h"
 #include "ns3/simulator.h"
 
 #include <algorithm>
@@ -107,12 +108,25 @@ TypeId
 Experiment::GetTypeId()
 {
     const auto limit = MakeTimeChecker(NanoSeconds(1), Days(30));
+    const auto setSeed = [](Experiment& experiment, const AttributeValue& value) {
+        experiment.m_seed.reset();
+        if (!dynamic_cast<const detail::UnsetSeed*>(&value))
+        {
+            experiment.m_seed = dynamic_cast<const UintegerValue&>(value).Get();
+        }
+        return true;
+    };
+    const auto getSeed = [](const Experiment& experiment, AttributeValue& value) {
+        const auto run = detail::GetRunNumber(experiment.m_seed);
+        return value.DeserializeFromString(std::to_string(run), nullptr);
+    };
     static TypeId tid =
         MakeComponentTypeId<Experiment, Object>("Experiment")
             .AddAttribute("Seed",
-                          "Drives every random choice. It is ns-3's run number.",
-                          UintegerValue(1),
-                          MakeUintegerAccessor(&Experiment::m_seed),
+                          "Drives every random choice. It is ns-3's run number, which a C++ "
+                          "program that leaves it unset takes from --RngRun.",
+                          detail::UnsetSeed(),
+                          Create<FunctionAccessor<Experiment>>(setSeed, getSeed),
                           MakeUintegerChecker<uint32_t>())
             .AddAttribute("TimeLimit",
                           "The simulated time after which the run ends with its work undelivered. "
@@ -203,7 +217,7 @@ Experiment::Check()
 {
     constexpr double PROGRAM_BYTES = 30e6;
     constexpr double NEARLY_IDLE = 0.01;
-    RngSeedManager::SetRun(m_seed);
+    detail::UseSeed(m_seed);
     GetTopology()->SetResults(m_results);
     const auto shape = m_topology->GetShape();
     GetTransport()->Check(*m_topology);
@@ -318,7 +332,7 @@ Experiment::Report(const Outcome& outcome)
 {
     auto& summary = m_results->GetSummary();
     summary["schema_version"] = 1;
-    summary["seed"] = m_seed;
+    summary["seed"] = detail::GetRunNumber(m_seed);
     summary["completed"] = outcome.completed;
     summary["completion_time_s"] = outcome.completed ? Json(outcome.end) : Json();
     summary["reason"] = outcome.completed ? Json() : Json(outcome.reason);

@@ -69,7 +69,7 @@ class Experiment : public Object, public MakesParts
     /// Write the summary and the tables.
     void Report(const Outcome& outcome);
 
-    uint32_t m_seed;                                 ///< Drives every random choice.
+    std::optional<uint32_t> m_seed;                  ///< Takes the place of ns-3's run number.
     std::optional<Time> m_timeLimit;                 ///< Bounds simulated time.
     Ptr<Topology> m_topology;                        ///< Null until it is set or needed.
     Ptr<Transport> m_transport;                      ///< Likewise.
