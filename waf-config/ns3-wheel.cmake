@@ -35,12 +35,13 @@ import_ns3(applications internet)
 import_ns3(internet-apps internet)
 import_ns3(flow-monitor internet)
 import_ns3(point-to-point network)
+import_ns3(bridge network)
 import_ns3(nix-vector-routing internet)
 
 add_library(ns3-for-programs INTERFACE)
 target_link_libraries(
   ns3-for-programs INTERFACE ns3::applications ns3::internet-apps ns3::flow-monitor
-                             ns3::point-to-point ns3::nix-vector-routing
+                             ns3::point-to-point ns3::bridge ns3::nix-vector-routing
 )
 
 # Where the module goes inside the Python package, and the way from there to the wheel's libraries.

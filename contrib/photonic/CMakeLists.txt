@@ -14,5 +14,6 @@ build_lib(
     ${libapplications}
     ${libflow-monitor}
     ${libinternet-apps}
+    ${libpoint-to-point}
   TEST_SOURCES ${tests}
 )
