@@ -2,6 +2,7 @@
 
 #include "photonic-topology.h"
 
+#include "ns3/log.h"
 #include "ns3/photonic-host-stack.h"
 #include "ns3/photonic-input-error.h"
 #include "ns3/queue-disc.h"
@@ -13,7 +14,29 @@
 namespace ns3::photonic
 {
 
+NS_LOG_COMPONENT_DEFINE("PhotonicTopology");
 NS_OBJECT_ENSURE_REGISTERED(Topology);
+
+namespace
+{
+
+/// Add a choice of links to a list, with its number as its place unless it has one.
+template <typename Choice>
+void
+Append(std::vector<Ptr<Choice>>& list, Ptr<Choice> choice, const std::string& name, bool isLate)
+{
+    if (isLate)
+    {
+        throw InputError(name, "must be added before the network is installed");
+    }
+    list.push_back(choice);
+    if (choice->GetPlace().empty())
+    {
+        choice->SetPlace("[[" + name + "]] number " + std::to_string(list.size()));
+    }
+}
+
+} // namespace
 
 TypeId
 Topology::GetTypeId()
@@ -59,22 +82,124 @@ Topology::GetResults() const
 }
 
 void
+Topology::Check() const
+{
+    if (!m_failures.empty() || !m_linkSettings.empty())
+    {
+        throw InputError(m_failures.empty() ? m_linkSettings[0]->GetPlace()
+                                            : m_failures[0]->GetPlace(),
+                         "applies only to networks of packet switches");
+    }
+}
+
+void
+Topology::AddFailure(Ptr<Failure> failure)
+{
+    Append(m_failures, failure, "failure", m_hosts.GetN() > 0);
+}
+
+void
+Topology::AddLinkSettings(Ptr<LinkSettings> settings)
+{
+    Append(m_linkSettings, settings, "link", m_hosts.GetN() > 0);
+}
+
+const std::vector<Ptr<Failure>>&
+Topology::GetFailures() const
+{
+    return m_failures;
+}
+
+const std::vector<Ptr<LinkSettings>>&
+Topology::GetLinkSettings() const
+{
+    return m_linkSettings;
+}
+
+std::optional<Time>
+Topology::GetFirstLastingFailure() const
+{
+    std::optional<Time> first;
+    for (const auto& failure : m_failures)
+    {
+        if (!failure->GetEnd())
+        {
+            first = Min(first.value_or(Time::Max()), failure->GetStart());
+        }
+    }
+    return first;
+}
+
+std::string
+Topology::ExplainCut(uint32_t, uint32_t) const
+{
+    return {};
+}
+
+void
 Topology::Install()
+{
+    InstallGraph();
+    GetDevices();
+}
+
+void
+Topology::Install(const NodeContainer& hosts)
 {
     if (m_hosts.GetN() > 0)
     {
-        return;
+        throw InputError("network", "is installed already, so it cannot be given other hosts");
     }
-    const auto shape = GetShape();
-    WarnUnlessPicoseconds();
-    m_hosts.Create(shape.hosts);
-    for (uint32_t host = 0; host < shape.hosts; ++host)
+    InstallGraph(&hosts);
+    GetDevices();
+}
+
+void
+Topology::InstallGraph()
+{
+    if (m_hosts.GetN() == 0)
     {
-        m_links.AddNode("host", 0, host / shape.hostsPerPod);
+        InstallGraph(nullptr);
     }
-    m_devices = Build(m_hosts);
+}
+
+void
+Topology::InstallGraph(const NodeContainer* hosts)
+{
+    m_shape = GetShape();
+    Check();
+    if (hosts && hosts->GetN() != m_shape.hosts)
+    {
+        throw InputError("network", "has ", m_shape.hosts, " hosts, but was given ", hosts->GetN());
+    }
+    NS_LOG_INFO("Installing " << GetInstanceTypeId() << " with " << m_shape.hosts << " hosts");
+    WarnUnlessPicoseconds();
+    hosts ? m_hosts.Add(*hosts) : m_hosts.Create(m_shape.hosts);
+    for (uint32_t host = 0; host < m_shape.hosts; ++host)
+    {
+        m_links.AddNode("host", 0, m_shape.GetPod(host));
+    }
+    if (!BuildGraph(m_hosts))
+    {
+        BuildDevices();
+    }
     m_links.Start(*m_results);
-    for (uint32_t host = 0; host < shape.hosts; ++host)
+    AssignStreams(0);
+    // The network points back here, so this object has to last as long as the simulation.
+    Simulator::ScheduleDestroy(&Topology::Dispose, Ptr(this));
+}
+
+bool
+Topology::BuildGraph(const NodeContainer&)
+{
+    return false;
+}
+
+void
+Topology::BuildDevices()
+{
+    m_devices = Build(m_hosts);
+    for (uint32_t host = 0; host < m_hosts.GetN(); ++host)
     {
         m_devices[host]->SetHost(host);
         if (m_results->GetOptions().pcap)
@@ -83,9 +208,34 @@ Topology::Install()
                                         ".pcap");
         }
     }
-    AssignStreams(0);
-    // The network points back here, so this object has to last as long as the simulation.
-    Simulator::ScheduleDestroy(&Topology::Dispose, Ptr(this));
+}
+
+const std::vector<Ptr<EthernetDevice>>&
+Topology::GetDevices() const
+{
+    if (m_devices.size() < m_hosts.GetN())
+    {
+        const_cast<Topology*>(this)->BuildDevices();
+    }
+    return m_devices;
+}
+
+PacketFabric*
+Topology::GetPacketFabric()
+{
+    return nullptr;
+}
+
+CircuitControl*
+Topology::GetCircuitControl() const
+{
+    return nullptr;
+}
+
+Topology::IdlePath
+Topology::GetIdlePath(uint32_t source, uint32_t) const
+{
+    return {Time(), static_cast<double>(m_shape.GetHostRate(source).GetBitRate()), 0};
 }
 
 void
@@ -111,7 +261,7 @@ NetDeviceContainer
 Topology::GetHostDevices() const
 {
     NetDeviceContainer devices;
-    for (const auto& device : m_devices)
+    for (const auto& device : GetDevices())
     {
         devices.Add(device);
     }
@@ -121,7 +271,7 @@ Topology::GetHostDevices() const
 Ptr<EthernetDevice>
 Topology::GetHostDevice(uint32_t host) const
 {
-    return m_devices.at(host);
+    return GetDevices().at(host);
 }
 
 void

@@ -53,6 +53,13 @@ class DataPlane
     virtual OutageMode Prepare(OutageMode mode, OutageObserver& observer) = 0;
     /// Routes no longer use a port. @return when its link will be empty
     virtual Time Drain(uint32_t port) = 0;
+
+    /// Start no more frames at a port, which routes still use. @return when its link will be empty
+    virtual Time Hold(uint32_t port)
+    {
+        return Drain(port);
+    }
+
     /// A port's circuit goes dark now, on its way to another peer.
     virtual void Interrupt(uint32_t port, uint32_t newPeer) = 0;
     /// Routes use a port again, whose peer has changed.

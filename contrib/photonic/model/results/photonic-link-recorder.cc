@@ -2,8 +2,11 @@
 
 #include "photonic-link-recorder.h"
 
+#include "ns3/simulator.h"
+
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <utility>
 
 namespace ns3::photonic
@@ -12,7 +15,7 @@ namespace ns3::photonic
 uint32_t
 LinkRecorder::AddNode(const std::string& kind, uint32_t level, int32_t group)
 {
-    m_nodes.push_back({kind, level, group});
+    m_nodes.push_back({kind, level, group, {}});
     return m_nodes.size() - 1;
 }
 
@@ -28,9 +31,30 @@ LinkRecorder::AddLink(const std::string& layer,
     {
         m_layers.push_back(layer);
     }
-    m_links.push_back({source, target, ocs, rate.GetBitRate()});
+    m_links.push_back({source, target, ocs, rate.GetBitRate(), 0});
     m_loads.push_back({0, 0, index});
     return m_links.size() - 1;
+}
+
+void
+LinkRecorder::SetName(uint32_t node, const std::string& name)
+{
+    m_nodes[node].name = name;
+}
+
+void
+LinkRecorder::SetRate(uint32_t link, DataRate rate)
+{
+    auto& changed = m_links[link];
+    if (changed.rate != rate.GetBitRate())
+    {
+        // What is being sent ends at the old rate.
+        const Time from = Max(Simulator::Now(), TimeStep(m_loads[link].end));
+        const double loss =
+            static_cast<double>(changed.rate) - static_cast<double>(rate.GetBitRate());
+        changed.earlierBits += loss * ToSeconds(from);
+        changed.rate = rate.GetBitRate();
+    }
 }
 
 void
@@ -62,8 +86,10 @@ LinkRecorder::CutOff(Ticks now)
         {
             continue;
         }
+        // A byte that is partly sent does not count, or a link could seem more than full.
+        constexpr double ROUNDING = 1e-6;
         const double unsent =
-            std::floor(ToSeconds(TimeStep(load.end - now)) * m_links[link].rate / 8);
+            std::ceil(ToSeconds(TimeStep(load.end - now)) * m_links[link].rate / 8 - ROUNDING);
         load.bytes -= std::min<uint64_t>(load.bytes, unsent);
         AddToSeries(link, now, std::exchange(load.end, now), -unsent);
     }
@@ -92,11 +118,13 @@ LinkRecorder::GetUtilization(const std::string& layer, Time duration) const
 {
     const uint32_t index = std::ranges::find(m_layers, layer) - m_layers.begin();
     double capacity = 0;
+    double earlierBits = 0;
     for (size_t link = 0; link < m_links.size(); ++link)
     {
         capacity += m_loads[link].layer == index ? m_links[link].rate : 0;
+        earlierBits += m_loads[link].layer == index ? m_links[link].earlierBits : 0;
     }
-    return 8.0 * GetLayerBytes(layer) / (capacity * ToSeconds(duration));
+    return 8.0 * GetLayerBytes(layer) / (capacity * ToSeconds(duration) + earlierBits);
 }
 
 void
@@ -142,9 +170,12 @@ void
 LinkRecorder::WriteMap(Results& results, Time duration) const
 {
     auto* nodes = results.GetTable("nodes");
+    std::map<std::string, uint32_t> ofKind;
     for (size_t node = 0; node < m_nodes.size(); ++node)
     {
-        nodes->Add(node, m_nodes[node].kind, m_nodes[node].level, m_nodes[node].group);
+        const auto& [kind, level, group, name] = m_nodes[node];
+        const auto usual = (kind == "host" ? "h" : kind) + std::to_string(ofKind[kind]++);
+        nodes->Add(node, kind, level, group, name.empty() ? usual : name);
     }
     auto* links = results.GetTable("links");
     for (size_t number = 0; number < m_links.size(); ++number)
@@ -158,7 +189,7 @@ LinkRecorder::WriteMap(Results& results, Time duration) const
                    link.ocs,
                    link.rate,
                    load.bytes,
-                   8.0 * load.bytes / (link.rate * ToSeconds(duration)));
+                   8.0 * load.bytes / link.GetCapacity(ToSeconds(duration)));
     }
 }
 

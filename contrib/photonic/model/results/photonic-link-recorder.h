@@ -42,6 +42,10 @@ class LinkRecorder
                      DataRate rate,
                      int32_t ocs = -1);
 
+    /// Name a node, which otherwise goes by its kind and a count, as "tor3" or "h0".
+    void SetName(uint32_t node, const std::string& name);
+    /// Note that a link has another capacity from now on.
+    void SetRate(uint32_t link, DataRate rate);
     /// Note that a link now leads to another node.
     void SetTarget(uint32_t link, uint32_t target);
 
@@ -55,6 +59,42 @@ class LinkRecorder
         load.bytes += bytes;
         load.end = end;
         AddToSeries(link, begin, end, static_cast<double>(bytes));
+    }
+
+    /// Add to a link's total alone. With the next two, it does what Add does, in parts.
+    void AddBytes(uint32_t link, uint64_t bytes)
+    {
+        m_loads[link].bytes += bytes;
+    }
+
+    /// Spread bytes over time in a layer's series, if that is recorded.
+    void AddToLayerSeries(uint32_t layer, Ticks begin, Ticks end, double bytes)
+    {
+        if (m_byLayer)
+        {
+            m_byLayer->Add(layer, begin, end, bytes);
+        }
+    }
+
+    /// Spread bytes over time in a link's series, if that is recorded.
+    void AddToLinkSeries(uint32_t link, Ticks begin, Ticks end, double bytes)
+    {
+        if (m_byLink)
+        {
+            m_byLink->Add(link, begin, end, bytes);
+        }
+    }
+
+    /// @return the number of a link's layer
+    uint32_t GetLayer(uint32_t link) const
+    {
+        return m_loads[link].layer;
+    }
+
+    /// @return whether each link's load is recorded over time
+    bool RecordsLinkSeries() const
+    {
+        return m_byLink.has_value();
     }
 
     /// Take back what has been added but is still to be sent, at the links' full rate, at a time.
@@ -77,15 +117,23 @@ class LinkRecorder
         std::string kind; ///< See AddNode.
         uint32_t level;   ///< See AddNode.
         int32_t group;    ///< See AddNode.
+        std::string name; ///< See SetName; empty if it has none.
     };
 
-    /// What is fixed about a link.
+    /// What seldom changes about a link.
     struct Link
     {
-        uint32_t source; ///< See AddLink.
-        uint32_t target; ///< See AddLink.
-        int32_t ocs;     ///< See AddLink.
-        uint64_t rate;   ///< In bits per second.
+        uint32_t source;    ///< See AddLink.
+        uint32_t target;    ///< See AddLink.
+        int32_t ocs;        ///< See AddLink.
+        uint64_t rate;      ///< In bits per second.
+        double earlierBits; ///< What it could have carried at earlier rates, beyond this one.
+
+        /// @return the bits that it could have carried in a run
+        double GetCapacity(double seconds) const
+        {
+            return static_cast<double>(rate) * seconds + earlierBits;
+        }
     };
 
     /// What Add touches, kept small for the cache's sake.
@@ -99,14 +147,8 @@ class LinkRecorder
     /// Spread bytes over time, in the series that are recorded.
     void AddToSeries(uint32_t link, Ticks begin, Ticks end, double bytes)
     {
-        if (m_byLayer)
-        {
-            m_byLayer->Add(m_loads[link].layer, begin, end, bytes);
-        }
-        if (m_byLink)
-        {
-            m_byLink->Add(link, begin, end, bytes);
-        }
+        AddToLayerSeries(m_loads[link].layer, begin, end, bytes);
+        AddToLinkSeries(link, begin, end, bytes);
     }
 
     /// Write nodes.csv and links.csv.

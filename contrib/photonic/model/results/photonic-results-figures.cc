@@ -23,14 +23,16 @@ static const Declaration g_eventsTable("events",
                                            {"detail", "", "What happened."},
                                        });
 
-static const Declaration g_nodesTable("nodes",
-                                      "host and switch",
-                                      {
-                                          {"node", "", "Its number; hosts come first."},
-                                          {"kind", "", "Such as `host` or `tor`."},
-                                          {"level", "", "Its height above the hosts."},
-                                          {"group", "", "Its pod or group, or -1."},
-                                      });
+static const Declaration g_nodesTable(
+    "nodes",
+    "host and switch",
+    {
+        {"node", "", "Its number; hosts come first."},
+        {"kind", "", "Such as `host` or `tor`."},
+        {"level", "", "Its height above the hosts."},
+        {"group", "", "Its pod or group, or -1."},
+        {"name", "", "Its name, as `[[failure]]` and `[[link]]` take it."},
+    });
 
 static const Declaration g_linksTable(
     "links",
@@ -41,7 +43,7 @@ static const Declaration g_linksTable(
         {"src", "", "The node that sends."},
         {"dst", "", "The node that receives, at the end of the run."},
         {"ocs", "", "The OCS that it crosses, if any."},
-        {"rate_bps", "b/s", "Its rate."},
+        {"rate_bps", "b/s", "Its rate, at the end of the run."},
         {"bytes", "B", "What it carried, headers included."},
         {"utilization", "share", "The share of its capacity that was used."},
     });

@@ -2,19 +2,12 @@
 
 #include "photonic-dragonfly-routes.h"
 
-#include "ns3/photonic-packet-switch.h"
+#include "../graph/detail/photonic-path-search.h"
 
-#include <algorithm>
+#include <utility>
 
 namespace ns3::photonic
 {
-
-namespace
-{
-
-constexpr uint32_t UNREACHABLE = UINT32_MAX;
-
-} // namespace
 
 DragonflyRoutes::LocalRouter::LocalRouter(DragonflyRoutes& routes, uint32_t number)
     : m_routes(routes),
@@ -36,7 +29,21 @@ DragonflyRoutes::LocalRouter::GetPortTo(const Link& link) const
 }
 
 uint32_t
-DragonflyRoutes::LocalRouter::Route(RouteHeader& header, PacketSwitch& at, const QueueProbe& queues)
+DragonflyRoutes::LocalRouter::GetStep(const RouteHeader& header) const
+{
+    const uint32_t step = header.path - m_routes.m_firstStep;
+    return header.path == 0 || step >= m_routes.m_steps.size() ? NO_STEP : step;
+}
+
+PathOptions
+DragonflyRoutes::LocalRouter::Offer(uint32_t port)
+{
+    m_only = port;
+    return {{&m_only, 1}, 1};
+}
+
+PathOptions
+DragonflyRoutes::LocalRouter::Find(const RouteHeader& header)
 {
     auto& routes = m_routes;
     const uint32_t router = header.destination / routes.m_hosts;
@@ -44,34 +51,39 @@ DragonflyRoutes::LocalRouter::Route(RouteHeader& header, PacketSwitch& at, const
     if (group == m_group)
     {
         const uint32_t index = router % routes.m_routers;
-        return index == m_index ? header.destination % routes.m_hosts : GetPortTo(index);
+        return Offer(index == m_index ? header.destination % routes.m_hosts : GetPortTo(index));
     }
     if (group >= routes.m_groups)
     {
-        return NO_PORT;
+        return {};
     }
-
-    uint32_t step = header.path - routes.m_firstStep;
-    if (header.path == 0 || step >= routes.m_steps.size())
+    if (const uint32_t step = GetStep(header); step != NO_STEP)
     {
-        const auto& ways = routes.GetWays(m_group, group);
-        if (ways.steps.empty())
-        {
-            return NO_PORT;
-        }
-        routes.m_ports.clear();
-        for (const auto first : ways.steps)
-        {
-            routes.m_ports.push_back(GetPortTo(routes.m_links[routes.m_steps[first].link]));
-        }
-        const bool hasChoice = ways.steps.size() > 1;
-        step =
-            ways.steps[hasChoice ? at.Choose(header, {routes.m_ports, ways.shortest}, queues) : 0];
+        return Offer(GetPortTo(routes.m_links[routes.m_steps[step].link]));
     }
-    const auto& link = routes.m_links[routes.m_steps[step].link];
-    step = link.router == m_index ? routes.m_steps[step].next : step;
+    const auto& ways = routes.GetWays(m_group, group);
+    routes.m_ports.clear();
+    for (const auto first : ways.steps)
+    {
+        routes.m_ports.push_back(GetPortTo(routes.m_links[routes.m_steps[first].link]));
+    }
+    return {routes.m_ports, ways.shortest};
+}
+
+void
+DragonflyRoutes::LocalRouter::Take(RouteHeader& header, uint32_t option)
+{
+    auto& routes = m_routes;
+    const uint32_t group = header.destination / (routes.m_hosts * routes.m_routers);
+    if (group == m_group)
+    {
+        return;
+    }
+    uint32_t step = GetStep(header);
+    step = step == NO_STEP ? routes.GetWays(m_group, group).steps[option] : step;
+    const auto& [link, next] = routes.m_steps[step];
+    step = routes.m_links[link].router == m_index ? next : step;
     header.path = step == NO_STEP ? 0 : routes.m_firstStep + step;
-    return GetPortTo(link);
 }
 
 DragonflyRoutes::DragonflyRoutes(uint32_t groups,
@@ -99,13 +111,13 @@ void
 DragonflyRoutes::SetLinks(std::vector<Link> links)
 {
     m_links = std::move(links);
-    m_leaving.assign(m_groups, {});
-    m_entering.assign(m_groups, {});
-    for (uint32_t link = 0; link < m_links.size(); ++link)
+    std::vector<PathSearch::Link> ends;
+    ends.reserve(m_links.size());
+    for (const auto& link : m_links)
     {
-        m_leaving[m_links[link].from].push_back(link);
-        m_entering[m_links[link].to].push_back(link);
+        ends.push_back({link.from, link.to});
     }
+    m_search = std::make_shared<PathSearch>(m_groups, std::move(ends));
     m_distances.assign(m_groups, {});
     m_ways.assign(size_t{m_groups} * m_groups, {});
     m_firstStep += m_steps.size();
@@ -138,9 +150,9 @@ DragonflyRoutes::GetWays(uint32_t from, uint32_t to)
     auto& distances = m_distances[to];
     if (distances.empty())
     {
-        distances = Measure(to, std::vector<bool>(m_groups));
+        distances = m_search->Measure({to});
     }
-    for (const auto link : m_leaving[from])
+    for (const auto link : m_search->GetLeaving(from))
     {
         if (distances[m_links[link].to] < distances[from])
         {
@@ -152,99 +164,10 @@ DragonflyRoutes::GetWays(uint32_t from, uint32_t to)
     return ways;
 }
 
-std::vector<uint32_t>
-DragonflyRoutes::Measure(uint32_t to, const std::vector<bool>& isAvoided) const
-{
-    std::vector<uint32_t> distances(m_groups, UNREACHABLE);
-    std::vector<uint32_t> reached{to};
-    distances[to] = 0;
-    const size_t reachable = std::count(isAvoided.begin(), isAvoided.end(), false);
-    for (size_t i = 0; i < reached.size() && reached.size() < reachable; ++i)
-    {
-        for (const auto link : m_entering[reached[i]])
-        {
-            const uint32_t group = m_links[link].from;
-            if (distances[group] == UNREACHABLE && !isAvoided[group])
-            {
-                distances[group] = distances[reached[i]] + 1;
-                reached.push_back(group);
-            }
-        }
-    }
-    return distances;
-}
-
-std::vector<uint32_t>
-DragonflyRoutes::FindPath(uint32_t from,
-                          uint32_t to,
-                          std::vector<bool> isAvoided,
-                          const std::vector<uint32_t>& bannedLinks) const
-{
-    isAvoided[from] = true;
-    const auto distances = Measure(to, isAvoided);
-    std::vector<uint32_t> path;
-    for (uint32_t group = from; group != to; group = m_links[path.back()].to)
-    {
-        // Ties go by a hash of the pair, or all detours would crowd through the same groups.
-        std::optional<std::tuple<uint32_t, uint64_t, uint32_t>> best;
-        for (const auto link : m_leaving[group])
-        {
-            const std::tuple candidate{distances[m_links[link].to],
-                                       Mix(Mix(uint64_t{from} << 32 | to) + link),
-                                       link};
-            if (std::get<0>(candidate) != UNREACHABLE && (!best || candidate < *best) &&
-                std::ranges::find(bannedLinks, link) == bannedLinks.end())
-            {
-                best = candidate;
-            }
-        }
-        if (!best)
-        {
-            return {};
-        }
-        path.push_back(std::get<2>(*best));
-    }
-    return path;
-}
-
 std::vector<std::vector<uint32_t>>
 DragonflyRoutes::FindPaths(uint32_t from, uint32_t to, uint32_t k) const
 {
-    // Yen's algorithm: each further path leaves one of those found at some group along it.
-    std::vector<std::vector<uint32_t>> paths;
-    std::vector<std::vector<uint32_t>> candidates{
-        FindPath(from, to, std::vector<bool>(m_groups), {})};
-    while (!candidates.empty() && !candidates[0].empty() && paths.size() < k)
-    {
-        const auto shortest =
-            std::ranges::min_element(candidates, {}, [](const auto& path) { return path.size(); });
-        paths.push_back(*shortest);
-        candidates.erase(shortest);
-
-        const auto& last = paths.back();
-        std::vector<bool> isAvoided(m_groups);
-        for (auto fork = last.begin(); fork != last.end() && paths.size() < k; ++fork)
-        {
-            std::vector<uint32_t> path(last.begin(), fork);
-            std::vector<uint32_t> taken;
-            for (const auto& other : paths)
-            {
-                if (other.size() > path.size() &&
-                    std::equal(path.begin(), path.end(), other.begin()))
-                {
-                    taken.push_back(other[path.size()]);
-                }
-            }
-            const auto rest = FindPath(m_links[*fork].from, to, isAvoided, taken);
-            isAvoided[m_links[*fork].from] = true;
-            path.insert(path.end(), rest.begin(), rest.end());
-            if (!rest.empty() && std::ranges::find(candidates, path) == candidates.end())
-            {
-                candidates.push_back(std::move(path));
-            }
-        }
-    }
-    return paths;
+    return m_search->FindPaths(from, {to}, k);
 }
 
 } // namespace ns3::photonic

@@ -6,11 +6,14 @@
 #include "photonic-route-table.h"
 
 #include <deque>
+#include <memory>
 #include <optional>
 #include <vector>
 
 namespace ns3::photonic
 {
+
+class PathSearch;
 
 /**
  * @ingroup photonic
@@ -59,17 +62,23 @@ class DragonflyRoutes
       public:
         /// @param routes the whole @param number the switch
         LocalRouter(DragonflyRoutes& routes, uint32_t number);
-        uint32_t Route(RouteHeader& header, PacketSwitch& at, const QueueProbe& queues) override;
+        PathOptions Find(const RouteHeader& header) override;
+        void Take(RouteHeader& header, uint32_t option) override;
 
       private:
         /// @return the port towards a router of this group
         uint32_t GetPortTo(uint32_t router) const;
         /// @return the port towards a global link of this group
         uint32_t GetPortTo(const Link& link) const;
+        /// @return the step that an earlier router chose for a packet, or NO_STEP
+        uint32_t GetStep(const RouteHeader& header) const;
+        /// @return a port as the only way
+        PathOptions Offer(uint32_t port);
 
         DragonflyRoutes& m_routes; ///< The whole.
         uint32_t m_group;          ///< Its group.
         uint32_t m_index;          ///< Its index there.
+        uint16_t m_only{0};        ///< Room for the only way.
     };
 
     /// A link of a path. RouteHeader::path is m_firstStep plus an index into m_steps.
@@ -91,13 +100,6 @@ class DragonflyRoutes
 
     /// @return the ways between two groups
     const Ways& GetWays(uint32_t from, uint32_t to);
-    /// @return the links from each group to a target, avoiding some groups; UINT32_MAX if none
-    std::vector<uint32_t> Measure(uint32_t to, const std::vector<bool>& isAvoided) const;
-    /// @return a shortest path that avoids some groups and some first links, or an empty one
-    std::vector<uint32_t> FindPath(uint32_t from,
-                                   uint32_t to,
-                                   std::vector<bool> isAvoided,
-                                   const std::vector<uint32_t>& bannedLinks) const;
 
     uint32_t m_groups;                              ///< Their number.
     uint32_t m_routers;                             ///< In each.
@@ -105,8 +107,7 @@ class DragonflyRoutes
     std::optional<uint32_t> m_paths;                ///< See the constructor.
     std::deque<LocalRouter> m_localRouters;         ///< By number.
     std::vector<Link> m_links;                      ///< Those in service.
-    std::vector<std::vector<uint32_t>> m_leaving;   ///< Links by the group that sends.
-    std::vector<std::vector<uint32_t>> m_entering;  ///< Links by the group that receives.
+    std::shared_ptr<const PathSearch> m_search;     ///< Over those.
     std::vector<std::vector<uint32_t>> m_distances; ///< By target, then by group, once measured.
     std::vector<Ways> m_ways;                       ///< By source, then by target.
     std::vector<Step> m_steps;                      ///< Of all ways.

@@ -2,8 +2,6 @@
 
 #include "photonic-route-table.h"
 
-#include "ns3/photonic-packet-switch.h"
-
 #include <algorithm>
 
 namespace ns3::photonic
@@ -30,10 +28,10 @@ RouteTable::Add(uint32_t firstHost,
     {
         m_ports.insert(m_ports.end(), ports.begin(), ports.end());
     }
-    m_entries.push_back(
-        {static_cast<uint32_t>(ports.size() == 1 ? ports[0] : m_ports.size() - ports.size()),
-         static_cast<uint16_t>(shortest.empty() ? ports.size() : shortest.size()),
-         static_cast<uint16_t>(ports.size())});
+    const size_t equal = shortest.empty() ? ports.size() : shortest.size();
+    m_entries.push_back({static_cast<uint32_t>(m_ports.size() - ports.size()),
+                         static_cast<uint16_t>(ports.size() == 1 ? ports[0] : equal),
+                         static_cast<uint16_t>(ports.size())});
 }
 
 void
@@ -44,8 +42,8 @@ RouteTable::Clear()
     m_ports.clear();
 }
 
-uint32_t
-RouteTable::Route(RouteHeader& header, PacketSwitch& at, const QueueProbe& queues)
+PathOptions
+RouteTable::Find(const RouteHeader& header)
 {
     for (const auto& range : m_ranges)
     {
@@ -57,12 +55,11 @@ RouteTable::Route(RouteHeader& header, PacketSwitch& at, const QueueProbe& queue
         const auto& entry = m_entries[range.firstEntry + offset / range.hostsPerEntry];
         if (entry.count <= 1)
         {
-            return entry.count == 1 ? entry.offset : NO_PORT;
+            return {{&entry.shortest, entry.count}, entry.count};
         }
-        const PathOptions options{{&m_ports[entry.offset], entry.count}, entry.shortest};
-        return options.ports[at.Choose(header, options, queues)];
+        return {{&m_ports[entry.offset], entry.count}, entry.shortest};
     }
-    return NO_PORT;
+    return {};
 }
 
 } // namespace ns3::photonic

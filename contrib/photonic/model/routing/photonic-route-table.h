@@ -15,18 +15,31 @@ class PacketSwitch;
 /// The port of a destination that a switch cannot reach.
 constexpr uint32_t NO_PORT = UINT32_MAX;
 
-/// Knows the ways from one switch to every host.
+/// Knows the ways from one switch to every host. A subclass overrides Find, or else Route.
 class Router
 {
   public:
     virtual ~Router() = default;
+
+    /// @return the ways for a packet, which hold until any router is next asked; none if no way
+    virtual PathOptions Find(const RouteHeader& /* header */)
+    {
+        return {};
+    }
+
+    /// Note in a packet that it takes one of those ways, if later switches have to know.
+    virtual void Take(RouteHeader& /* header */, uint32_t /* option */)
+    {
+    }
+
     /**
+     * Find the ways, have the switch choose one, and take it.
      * @param header where to; its path may be set
      * @param at the switch, whose Choose picks among several ways
      * @param queues that switch's queues
      * @return a port, or NO_PORT
      */
-    virtual uint32_t Route(RouteHeader& header, PacketSwitch& at, const QueueProbe& queues) = 0;
+    virtual uint32_t Route(RouteHeader& header, PacketSwitch& at, const QueueProbe& queues);
 };
 
 /**
@@ -51,7 +64,7 @@ class RouteTable : public Router
     /// Remove every entry.
     void Clear();
 
-    uint32_t Route(RouteHeader& header, PacketSwitch& at, const QueueProbe& queues) override;
+    PathOptions Find(const RouteHeader& header) override;
 
   private:
     /// A run of equal blocks.
@@ -66,8 +79,8 @@ class RouteTable : public Router
     /// The ways to one block.
     struct Entry
     {
-        uint32_t offset;   ///< Of its ports in m_ports; the port itself if there is only one.
-        uint16_t shortest; ///< How many are shortest.
+        uint32_t offset;   ///< Of its ports in m_ports.
+        uint16_t shortest; ///< How many are shortest; the port itself if there is only one.
         uint16_t count;    ///< How many there are.
     };
 
