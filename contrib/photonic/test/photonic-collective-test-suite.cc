@@ -14,8 +14,8 @@ namespace
 
 using enum CollectiveKind;
 
-/// Every size from 1 to 17 divides it.
-constexpr uint64_t BYTES = 12'252'240;
+/// Every size from 1 to 17 divides its 4-byte elements.
+constexpr uint64_t BYTES = 4 * 12'252'240;
 
 struct Traffic
 {
@@ -66,13 +66,17 @@ GetClosedForm(CollectiveKind kind, const std::string& name, uint64_t n, uint32_t
     const uint64_t rounds = r > 0 ? log + 1 : log;
     uint64_t ones = 0; // In the binary forms of 0 to n - 1.
     uint64_t blocks = 0;
+    uint64_t filledBlocks = 0;
+    uint64_t partners = 0; // That differ in one bit.
     Traffic exchanged;
     for (uint32_t i = 0; i < n; ++i)
     {
         ones += std::popcount(i);
         blocks += kind == ALLGATHER ? BYTES : Block(i);
+        filledBlocks += kind == ALLGATHER || Block(i) > 0 ? 1 : 0;
         for (uint32_t j = 0; j < n; ++j)
         {
+            partners += std::has_single_bit(i ^ j) ? 1 : 0;
             exchanged.messages += i != j && Block(i, j) > 0 ? 1 : 0;
             exchanged.bytes += i != j ? Block(i, j) : 0;
         }
@@ -90,14 +94,11 @@ GetClosedForm(CollectiveKind kind, const std::string& name, uint64_t n, uint32_t
                    ? Traffic{n - 1 + allPairs, (ones + allPairs) * BYTES / n}
                    : whole(n - 1);
     case REDUCE: {
-        // A place's blocks go up the tree once for each 1 in its number; r places have two blocks.
-        uint64_t gathered = p * log / 2;
-        for (uint32_t place = 0; place < r; ++place)
-        {
-            gathered += std::popcount(place);
-        }
+        // Each level of the gather moves half the buffer. A root that was folded gets a part first.
+        const uint64_t handed = root < 2 * r ? root % 2 : 0;
         return name == "rabenseifner"
-                   ? Traffic{p * log + n - 1, (n - 1) * BYTES + gathered * BYTES / n}
+                   ? Traffic{p * log + n - 1 + handed,
+                             (n - 1) * BYTES + log * BYTES / 2 + handed * BYTES / p}
                    : whole(n - 1);
     }
     case ALLREDUCE:
@@ -107,7 +108,7 @@ GetClosedForm(CollectiveKind kind, const std::string& name, uint64_t n, uint32_t
         }
         return whole(name == "binomial" ? 2 * (n - 1) : folded);
     case SCAN:
-        return whole(isLinear ? n - 1 : n * rounds - (1U << rounds) + 1);
+        return whole(isLinear ? n - 1 : partners);
     case GATHER:
     case SCATTER:
         return {n - 1, (isLinear ? n - 1 : ones) * BYTES};
@@ -116,7 +117,7 @@ GetClosedForm(CollectiveKind kind, const std::string& name, uint64_t n, uint32_t
         return {n - 1, blocks - Block(root)};
     case ALLGATHER:
     case ALLGATHERV:
-        return {name == "ring"    ? allPairs
+        return {name == "ring"    ? filledBlocks * (n - 1)
                 : name == "bruck" ? n * rounds
                                   : folded,
                 (n - 1) * blocks};
@@ -140,7 +141,8 @@ ForEach(const std::function<void(CollectiveKind, const std::string&, uint32_t)>&
         const auto kind = static_cast<CollectiveKind>(index);
         for (const auto& name : ListAlgorithms(kind))
         {
-            for (uint32_t size = 1; size <= 17; ++size)
+            // That one is always one of the others.
+            for (uint32_t size = 1; size <= 17 && name != "mpich"; ++size)
             {
                 check(kind, name, size);
             }
@@ -254,6 +256,8 @@ ReachesEveryone(Case& test)
                 {
                     needed = 0;
                 }
+                // Nobody needs to hear of an empty block, as every fourth is.
+                needed &= kind == ALLGATHERV ? 0x77777777 : ~0U;
                 EXPECT_EQ(heard[self] & needed, needed);
             }
         }
@@ -269,9 +273,15 @@ ChoosesBySize(Case& test)
         bench.Run();
         return bench.Get("messages_delivered");
     };
-    EXPECT_EQ(messages(2048, {}), 24);
-    EXPECT_EQ(messages(2049, {}), 48);
-    EXPECT_EQ(messages(2048, {{"size_scale", "2"}}), 48);
+    EXPECT_EQ(messages(28, {}), 24);
+    EXPECT_EQ(messages(32, {}), 48);
+    EXPECT_EQ(messages(28, {{"size_scale", "2"}}), 48);
+    const auto choose = [](uint64_t bytes, uint32_t elementBytes) {
+        return std::string(ChooseAlgorithm({ALLREDUCE, 8, 0, 0, bytes, {}, {}, elementBytes}));
+    };
+    EXPECT_EQ(choose(56, 8), "recursive-doubling");
+    EXPECT_EQ(choose(64, 8), "rabenseifner");
+    EXPECT_EQ(choose(1'000'000, UINT32_MAX), "recursive-doubling");
     EXPECT_INPUT_ERROR(messages(1, {{"allreduce_algorithm", "bruck"}}), "allreduce_algorithm");
 
     ForEach([&](CollectiveKind kind, const std::string&, uint32_t size) {
@@ -281,6 +291,36 @@ ChoosesBySize(Case& test)
             EXPECT(std::ranges::count(chosen.kinds, kind) == 1);
         }
     });
+}
+
+/// The sends that were seen of member 1 of 7 in MPICH 4.0.2.
+void
+CutsUnevenBlocksAsMpichDoes(Case& test)
+{
+    const auto sends = [](CollectiveKind kind, uint64_t unit) {
+        CollectiveCall call{kind, 7, 1};
+        for (uint32_t member = 0; member < call.size; ++member)
+        {
+            call.counts.push_back((member + 1) % 4 * unit);
+        }
+        RoundPlan plan;
+        GetStandardAlgorithm("mpich").plan(call, plan);
+        std::string text;
+        for (Round round; plan.Next(round);)
+        {
+            for (const auto& [member, bytes] : round.sends)
+            {
+                text += std::to_string(member) + ":" + std::to_string(bytes) + " ";
+            }
+        }
+        return text;
+    };
+    EXPECT_EQ(sends(ALLGATHERV, 40), "0:80 6:200 4:200 ");
+    EXPECT_EQ(sends(ALLGATHERV, 75'300),
+              "2:32768 2:32768 2:32768 2:32768 2:19528 2:32768 2:32768 2:9764 2:32768 2:32768 "
+              "2:32768 2:32768 2:32768 2:32768 2:29292 2:32768 2:32768 2:32768 2:32768 2:19528 "
+              "2:32768 2:32768 2:9764 ");
+    EXPECT_EQ(sends(REDUCE_SCATTER, 40), "5:240 3:120 0:40 ");
 }
 
 void
@@ -304,6 +344,7 @@ const Suite g_collective("photonic-collective",
                          {{"counts and bytes match closed forms", MatchesClosedForms},
                           {"data reaches whoever needs it", ReachesEveryone},
                           {"the size chooses the algorithm", ChoosesBySize},
+                          {"uneven blocks are cut as in MPICH", CutsUnevenBlocksAsMpichDoes},
                           {"times match closed forms", TakesTheTextbookTime}});
 
 } // namespace

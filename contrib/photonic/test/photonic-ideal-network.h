@@ -266,6 +266,13 @@ class IdealBench
         return std::stod(experiment->GetResults()->GetSummary()[key].Dump());
     }
 
+    /// @return whether a warning of the run holds this text
+    bool Warns(const std::string& text) const
+    {
+        const auto warnings = experiment->GetResults()->GetSummary()["warnings"].Dump();
+        return warnings.find(text) != std::string::npos;
+    }
+
     /// @return when a rank that has a host to itself ended, in nanoseconds
     int64_t GetEnd(uint32_t host) const
     {

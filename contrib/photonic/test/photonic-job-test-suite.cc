@@ -210,13 +210,39 @@ void
 WarnsOfAnIdleNetwork(Case& test)
 {
     IdealBench bench(2);
-    bench.AddPrograms({{op::Compute(100'000, 0, OperationKind::SLEEP),
-                        op::Make(OperationKind::PUT, 1, 0, 1000, 1)},
+    bench.AddPrograms({{op::Make(OperationKind::PUT, 1, 0, 500, 1),
+                        op::Compute(100'000, 0, OperationKind::SLEEP),
+                        op::Make(OperationKind::PUT, 1, 0, 500, 2)},
                        {}});
-    EXPECT_EQ(bench.Run(), 102'000);
+    EXPECT_EQ(bench.Run(), 101'500);
     EXPECT_NEAR(bench.Get("offered_load"), 0.005, 1e-12);
     const auto warnings = bench.experiment->GetResults()->GetSummary()["warnings"].Dump();
     EXPECT(warnings.find("offers only 0.5% of") != std::string::npos);
+}
+
+void
+MeasuresFromTheFirstStart(Case& test)
+{
+    const auto measure = [](uint64_t offset, const char* start) {
+        IdealBench bench(2);
+        bench.AddPrograms({{op::Compute(offset, 0, OperationKind::SLEEP),
+                            op::Make(OperationKind::PUT, 1, 0, 1000, 1),
+                            op::Compute(offset + 8000, 0, OperationKind::SLEEP),
+                            op::Make(OperationKind::PUT, 1, 0, 1000, 2)},
+                           {}},
+                          {{"start", start}});
+        bench.Run();
+        return std::array{bench.Get("first_start_s"),
+                          bench.Get("offered_load"),
+                          bench.Get("throughput_bps")};
+    };
+    for (const auto& [first, load, rate] :
+         {measure(2'000'000'000, "0s"), measure(1'500'000'000, "0.5s")})
+    {
+        EXPECT_EQ(first, 2);
+        EXPECT_NEAR(load, 2000 / (2 * 8000.0), 1e-9);
+        EXPECT_NEAR(rate, 16'000 / 10e-6, 1);
+    }
 }
 
 const Suite g_job("photonic-job",
@@ -228,7 +254,8 @@ const Suite g_job("photonic-job",
                    {"the toroidal code takes any size", ToroidalTakesAnySize},
                    {"training overlaps its buckets", TrainingOverlapsItsBuckets},
                    {"uniform follows its mix and load", UniformFollowsItsMixAndLoad},
-                   {"a nearly idle network is warned of", WarnsOfAnIdleNetwork}});
+                   {"a nearly idle network is warned of", WarnsOfAnIdleNetwork},
+                   {"rates count from the first start", MeasuresFromTheFirstStart}});
 
 } // namespace
 

@@ -123,6 +123,73 @@ FollowsDependencies(Case& test)
 }
 
 void
+SharesLanes(Case& test)
+{
+    const auto on = [](uint32_t lane, Operation operation, std::vector<uint64_t> afterStart = {}) {
+        operation.usesLane = true;
+        operation.lane = lane;
+        operation.afterStart = std::move(afterStart);
+        return operation;
+    };
+    const auto busy = on(0, Compute(5000, 1));
+    const auto send = Send(1, 10, 0, 3);
+    EXPECT_EQ(Ends({{busy, on(0, send, {1})}, {Receive(0)}}), "5010 6010");
+    EXPECT_EQ(Ends({{busy, on(1, send, {1})}, {Receive(0)}}), "5000 1010");
+    EXPECT_EQ(Ends({{busy, on(0, send)}, {Receive(0)}}), "5000 1010");
+    EXPECT_EQ(Ends({{busy, on(1, Compute(1)), on(0, send)}, {Receive(0)}}), "5010 6010");
+    // A computation starts when its turn comes.
+    EXPECT_EQ(Ends({{busy, on(0, Compute(700, 2)), on(1, send, {2})}, {Receive(0)}}), "5700 6010");
+    // A message that arrives during a computation is taken after it.
+    const auto after = With(on(1, Compute(100, 3)), &Operation::after, {2});
+    EXPECT_EQ(Ends({{Send(1, 10)}, {busy, on(0, Receive(0, 0, 2)), after}}), "10 5100");
+    EXPECT_EQ(Ends({{Send(1, 10)}, {busy, on(1, Receive(0, 0, 2)), after}}), "10 5000");
+}
+
+void
+SignalsCostNothing(Case& test)
+{
+    const auto signal = With(Send(1, 0), &Operation::mode, SendMode::SIGNAL);
+    IdealBench bench(2);
+    bench.AddPrograms({{Compute(300), signal, signal}, {Receive(ANY_SOURCE), Compute(5)}},
+                      {{"local_delay", "1us"}});
+    EXPECT_EQ(bench.Run(), 305);
+    EXPECT(bench.transport->transfers.empty());
+    EXPECT_EQ(bench.Get("messages_offered"), 0);
+    EXPECT(!bench.Warns("no rank received"));
+}
+
+void
+WildcardsLeaveWhatOthersNeed(Case& test)
+{
+    const std::vector early{Send(0, 10, 900), Compute(1'000'000)};
+    const std::vector late{Compute(50'000), Send(0, 10, 3)};
+    for (const auto& needy : {Receive(1, 900), Receive(1, ANY_TAG), Receive(ANY_SOURCE, 900)})
+    {
+        for (const uint64_t delay : {0, 70'000})
+        {
+            IdealBench bench(3);
+            bench.AddPrograms(
+                {{Compute(delay), Receive(ANY_SOURCE, ANY_TAG), needy, Compute(1'000'000)},
+                 early,
+                 late});
+            EXPECT_EQ(bench.Run(), 1'000'000 + std::max<int64_t>(delay, 51'010));
+            EXPECT(!bench.Warns("wildcard"));
+        }
+    }
+
+    // Here rank 1 has a message to spare, but only later. Another job does not prolong the stall.
+    IdealBench bench(4);
+    bench.AddPrograms(
+        {{Receive(ANY_SOURCE, ANY_TAG), Receive(1, 900), Send(1, 10), Receive(ANY_SOURCE, ANY_TAG)},
+         {Send(0, 10, 900), Receive(0), Send(0, 10, 900)},
+         late});
+    bench.AddPrograms({{Compute(1'000'000)}});
+    EXPECT_EQ(bench.Run(), 1'000'000);
+    EXPECT_EQ(bench.GetEnd(0), 53'030);
+    EXPECT(bench.Warns("wildcard"));
+}
+
+void
 BypassesTheNetwork(Case& test)
 {
     const Programs programs{{Send(0, 100'000, 0, 1), Receive(0), Send(1, 1000)}, {Receive(0)}};
@@ -332,7 +399,7 @@ WritesTables(Case& test)
               "0,1,wait,1e-06,5e-06\n0,1,compute,5e-06,6e-06\n");
     EXPECT_EQ(rows("jobs"), "0,\"a,b\",2,1e-06,6e-06,1,1000\n");
     EXPECT_EQ(bench.Get("message_time_p99_s"), 2e-6);
-    EXPECT_NEAR(bench.Get("throughput_bps"), 8000 / 6e-6, 1);
+    EXPECT_NEAR(bench.Get("throughput_bps"), 8000 / 5e-6, 1);
     EXPECT_NEAR(bench.Get("static_energy_per_bit_j"), 10 * 6e-6 / 8000, 1e-18);
     EXPECT_NEAR(bench.Get("dynamic_power_w"), 1 / 6.0, 1e-12);
 }
@@ -379,6 +446,9 @@ const Suite g_replay("photonic-replay",
                       {"communicators and collectives stay apart", KeepsContextsApart},
                       {"waits, probes and cancels", WaitsProbesAndCancels},
                       {"dependencies and lanes", FollowsDependencies},
+                      {"messages and computations share lanes", SharesLanes},
+                      {"signals cost nothing", SignalsCostNothing},
+                      {"wildcards leave what other receives need", WildcardsLeaveWhatOthersNeed},
                       {"a host's ranks bypass the network", BypassesTheNetwork},
                       {"long chains and deep queues", TakesLongChains},
                       {"the matcher agrees with plain lists", MatchesAsListsDo},

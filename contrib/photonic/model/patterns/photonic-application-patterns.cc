@@ -302,7 +302,7 @@ PHOTONIC_REGISTER(TrainingPattern,
                   "training",
                   "A data-parallel training step, whose gradients are summed by ring all-reduce.");
 
-/// One collective of all ranks, rooted at rank 0.
+/// One collective of all ranks.
 class CollectivePattern : public Pattern
 {
   public:
@@ -340,18 +340,32 @@ class CollectivePattern : public Pattern
                               "rank's block of the others.",
                               UintegerValue(1'000'000),
                               MakeUintegerAccessor(&CollectivePattern::m_size),
-                              MakeBytesChecker(0, TERABYTE));
+                              MakeBytesChecker(0, TERABYTE))
+                .AddAttribute("Root",
+                              "The root of a broadcast, reduce, gather or scatter.",
+                              UintegerValue(0),
+                              MakeUintegerAccessor(&CollectivePattern::m_root),
+                              MakeUintegerChecker<uint32_t>(0, MAX_RANKS - 1));
         return tid;
     }
 
   private:
+    void Setup(FastRandom&) override
+    {
+        if (m_root >= GetRankCount())
+        {
+            throw InputError("workload.root", "has to be below the ", GetRankCount(), " ranks");
+        }
+    }
+
     void Write(Script& script) const override
     {
-        script.Collective(m_kind, m_size);
+        script.Collective(m_kind, m_size, 0, m_root);
     }
 
     CollectiveKind m_kind;
     uint64_t m_size;
+    uint32_t m_root;
 };
 
 PHOTONIC_REGISTER(CollectivePattern, "collective", "One MPI collective of all ranks.");

@@ -223,12 +223,12 @@ class AllToAllPattern : public SizedPattern
         const auto window = MakeUintegerChecker<uint32_t>(1, MAX_RANKS);
         static TypeId tid =
             MakePatternTypeId<AllToAllPattern>("AllToAllPattern")
-                .AddAttribute("Window",
-                              "How many ranks each one exchanges with at a time. 1 is the "
-                              "pairwise algorithm, and auto is all at once.",
-                              StringValue("auto"),
-                              MakeAutoAccessor<UintegerValue>(&AllToAllPattern::m_window, window),
-                              MakeAutoChecker(window));
+                .AddAttribute(
+                    "Window",
+                    "How many ranks each one exchanges with at a time. auto is all at once.",
+                    StringValue("auto"),
+                    MakeAutoAccessor<UintegerValue>(&AllToAllPattern::m_window, window),
+                    MakeAutoChecker(window));
         return tid;
     }
 

@@ -5,7 +5,9 @@
 #include "ns3/photonic-input-error.h"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
+#include <unordered_map>
 
 namespace ns3::photonic
 {
@@ -66,6 +68,48 @@ FindFault(const Job& job, uint32_t rank, const Operation& operation, uint64_t la
     return nullptr;
 }
 
+/// @return the envelope of a SEND, as its receiver sees it, or of a RECEIVE
+Envelope
+GetEnvelope(const Operation& operation, uint32_t rank)
+{
+    const auto source = operation.kind == SEND ? static_cast<int32_t>(rank) : operation.peer;
+    return {2 * operation.communicator, source, operation.tag};
+}
+
+/// Read a job through again, to find what the wildcard receives of some ranks must leave alone.
+std::map<uint32_t, SpareMessages>
+FindSpareMessages(const Job& job, const std::vector<uint32_t>& choosers)
+{
+    struct Post
+    {
+        EnvelopeCounts messages;
+        EnvelopeCounts receives;
+    };
+
+    std::unordered_map<uint32_t, Post> posts;
+    std::ranges::for_each(choosers, [&](auto rank) { posts.try_emplace(rank); });
+    Operation operation;
+    for (uint32_t rank = 0; !posts.empty() && rank < job.GetHosts().size(); ++rank)
+    {
+        for (const auto program = job.Open(rank); program->Next(operation);)
+        {
+            const bool sends = operation.kind == SEND;
+            if (const auto post = posts.find(sends ? operation.peer : rank);
+                post != posts.end() && (sends || operation.kind == RECEIVE))
+            {
+                auto& counts = sends ? post->second.messages : post->second.receives;
+                ++counts[GetEnvelope(operation, rank)];
+            }
+        }
+    }
+    std::map<uint32_t, SpareMessages> spare;
+    for (const auto& [rank, post] : posts)
+    {
+        spare[rank] = CountSpareMessages(post.messages, post.receives);
+    }
+    return spare;
+}
+
 /// Reads a job's programs, one host's after another.
 class Surveyor
 {
@@ -78,8 +122,7 @@ class Surveyor
           m_hosts(job.GetHosts()),
           m_bytesPerSecond(static_cast<double>(shape.hostRate.GetBitRate()) / 8),
           m_wantsDemand(wantsDemand),
-          m_watcher(watcher),
-          m_bytesTo(shape.hosts, -1)
+          m_watcher(watcher)
     {
     }
 
@@ -88,6 +131,16 @@ class Surveyor
         std::vector<uint32_t> ranks(m_hosts.size());
         std::iota(ranks.begin(), ranks.end(), 0);
         std::ranges::sort(ranks, {}, [this](auto rank) { return std::pair(m_hosts[rank], rank); });
+        m_places.resize(ranks.size());
+        for (const auto rank : ranks)
+        {
+            if (m_usedHosts.empty() || m_usedHosts.back() != m_hosts[rank])
+            {
+                m_usedHosts.push_back(m_hosts[rank]);
+            }
+            m_places[rank] = m_usedHosts.size() - 1;
+        }
+        m_bytesTo.assign(m_usedHosts.size(), -1);
         for (const auto rank : ranks)
         {
             ReadRank(rank);
@@ -101,10 +154,18 @@ class Surveyor
         {
             throw InputError("workload", "sends ", m_survey.bytes, " bytes; the limit is 1e18");
         }
-        if (m_isOpenLoop && m_survey.seconds > 0)
+        m_survey.shareRead = 1;
+        m_survey.spareMessages = FindSpareMessages(m_job, m_choosers);
+        // A pattern's random arrivals are drawn from the job's start on.
+        if (m_isOpenLoop && m_survey.messages > 0 && !m_job.RunsPattern())
+        {
+            m_survey.firstSeconds = static_cast<double>(m_firstFlow) * 1e-12;
+        }
+        if (const auto seconds = m_survey.seconds - m_survey.firstSeconds;
+            m_isOpenLoop && seconds > 0)
         {
             m_survey.offeredLoad =
-                m_networkBytes / (m_survey.seconds * m_bytesPerSecond * m_survey.hosts);
+                m_survey.networkBytes / (seconds * m_bytesPerSecond * m_survey.hosts);
             // What the hosts cannot send in time piles up.
             const double backlog = 1 - 1 / std::max(*m_survey.offeredLoad, 1.0);
             m_survey.memory += backlog * m_survey.messages * BYTES_PER_PENDING_OPERATION;
@@ -119,6 +180,10 @@ class Surveyor
         uint64_t lastRequest = 0;
         uint64_t clock = 0;
         double busy = m_job.GetStart().GetSeconds();
+        double firstLane = 0;
+        const auto earlierMessages = m_survey.messages;
+        uint32_t receiveForms = 0;
+        bool cancels = false;
         m_pending = 0;
         m_mostPending = 0;
         m_survey.memory += BYTES_PER_RANK;
@@ -135,25 +200,47 @@ class Surveyor
             {
                 takesTime &= operation.picoseconds > clock;
                 clock = std::max(clock, operation.picoseconds);
+                m_survey.sleeps = true;
             }
             else if (operation.kind == COMPUTE)
             {
                 takesTime &= operation.picoseconds > 0;
-                busy += static_cast<double>(operation.picoseconds) * 1e-12;
+                const auto seconds = static_cast<double>(operation.picoseconds) * 1e-12;
+                busy += seconds;
+                firstLane += operation.lane == 0 ? seconds : 0;
+                m_survey.computes = true;
             }
-            else if (operation.kind == SEND || operation.kind == PUT)
+            else if (operation.kind == PUT ||
+                     (operation.kind == SEND && operation.mode != SendMode::SIGNAL))
             {
                 AddMessage(rank, operation.peer, operation.bytes);
+                m_firstFlow = std::min(m_firstFlow, clock);
+            }
+            else if (operation.kind == RECEIVE)
+            {
+                receiveForms |=
+                    1U << (2 * (operation.peer == ANY_SOURCE) + (operation.tag == ANY_TAG));
             }
             else if (operation.kind == COLLECTIVE)
             {
                 AddCollective(rank);
             }
-            m_isOpenLoop &= operation.kind == SLEEP || operation.kind == PUT;
+            cancels |= operation.kind == CANCEL;
+            m_isOpenLoop &=
+                (operation.kind == SLEEP || operation.kind == PUT) && operation.after.empty();
             m_pending = takesTime ? 0 : m_pending + (operation.request != 0 ? 1 : 0);
             NotePending(m_pending);
             CountWork();
         }
+        // A receive that may be cancelled has no claim to a message.
+        if (std::popcount(receiveForms) > 1 && !cancels)
+        {
+            m_choosers.push_back(rank);
+        }
+        m_survey.computeSeconds = std::max(m_survey.computeSeconds, firstLane);
+        m_survey.mostMessages =
+            std::max(m_survey.mostMessages,
+                     static_cast<uint64_t>(m_survey.messages - earlierMessages));
         const double lastStart = static_cast<double>(clock) * 1e-12;
         m_survey.seconds = std::max(m_survey.seconds, lastStart);
         RequireTime(busy, "workload.compute_scale", "the computation of a rank");
@@ -165,6 +252,7 @@ class Surveyor
         CollectiveCall call;
         RoundPlan plan;
         m_job.PlanCollective(m_operation, rank, call, plan);
+        m_survey.collectives.set(static_cast<size_t>(call.kind));
         while (plan.Next(m_round))
         {
             NotePending(m_pending + m_round.sends.size() + m_round.receives.size());
@@ -182,17 +270,19 @@ class Surveyor
     {
         ++m_survey.messages;
         m_survey.bytes += static_cast<double>(bytes);
-        const auto host = m_hosts[destination];
-        if (host != m_hosts[source])
+        const auto place = m_places[destination];
+        if (place == m_places[source])
         {
-            if (m_bytesTo[host] < 0)
-            {
-                m_bytesTo[host] = 0;
-                m_peers.push_back(host);
-                ++m_survey.pairs;
-            }
-            m_bytesTo[host] += static_cast<double>(bytes);
+            ++m_survey.localMessages;
+            return;
         }
+        if (m_bytesTo[place] < 0)
+        {
+            m_bytesTo[place] = 0;
+            m_peers.push_back(place);
+            ++m_survey.pairs;
+        }
+        m_bytesTo[place] += static_cast<double>(bytes);
     }
 
     void EndHost(uint32_t host)
@@ -205,12 +295,13 @@ class Surveyor
             sent += bytes;
             if (m_wantsDemand)
             {
-                m_survey.demand.push_back({host, peer, bytes});
+                m_survey.demand.push_back({host, m_usedHosts[peer], bytes});
             }
         }
         m_peers.clear();
         ++m_survey.hosts;
-        m_networkBytes += sent;
+        m_survey.networkBytes += sent;
+        m_survey.sendSeconds = std::max(m_survey.sendSeconds, sent / m_bytesPerSecond);
         RequireTime(sent / m_bytesPerSecond, "workload", "the sending of a host");
     }
 
@@ -249,6 +340,8 @@ class Surveyor
         }
         if (m_watcher)
         {
+            m_survey.shareRead =
+                (static_cast<double>(m_ranksRead) + 1) / static_cast<double>(m_hosts.size());
             m_watcher(m_survey, share(1));
         }
     }
@@ -267,8 +360,11 @@ class Surveyor
     bool m_wantsDemand;
     const SurveyWatcher& m_watcher;
     JobSurvey m_survey;
-    std::vector<double> m_bytesTo; ///< From the present host; negative where nothing goes.
-    std::vector<uint32_t> m_peers; ///< Where something goes.
+    std::vector<uint32_t> m_usedHosts; ///< In ascending order.
+    std::vector<uint32_t> m_places;    ///< By rank, its host's place among those.
+    std::vector<double> m_bytesTo;     ///< From the present host, by place; negative for nothing.
+    std::vector<uint32_t> m_peers;     ///< The places to which something goes.
+    std::vector<uint32_t> m_choosers;  ///< The ranks whose wildcards compete with other receives.
     std::unique_ptr<Program> m_program;
     Operation m_operation;
     Round m_round;
@@ -276,7 +372,7 @@ class Surveyor
     uint64_t m_work{0};
     uint64_t m_pending{0}; ///< Operations that the present rank has issued since it last blocked.
     uint64_t m_mostPending{0};
-    double m_networkBytes{0};
+    uint64_t m_firstFlow{UINT64_MAX};
     bool m_isOpenLoop{true};
 };
 

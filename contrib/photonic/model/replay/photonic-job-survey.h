@@ -5,6 +5,8 @@
 
 #include "photonic-job.h"
 
+#include <bitset>
+
 namespace ns3::photonic
 {
 
@@ -20,6 +22,19 @@ struct JobSurvey
     std::optional<double> offeredLoad;
     double seconds{0};              ///< From the job's start to that of its last such flow.
     std::vector<HostDemand> demand; ///< If asked for: the bytes between different hosts.
+
+    double firstSeconds{0};   ///< From the job's start to that of its first such flow.
+    double computeSeconds{0}; ///< The most that a rank computes on its first lane.
+    double sendSeconds{0};    ///< The longest that a host needs to send its bytes.
+    double networkBytes{0};   ///< Between different hosts.
+    double localMessages{0};  ///< Within a host.
+    uint64_t mostMessages{0}; ///< That one rank sends.
+    bool computes{false};     ///< Whether any rank does.
+    bool sleeps{false};       ///< Whether anything waits for a set time.
+    std::bitset<COLLECTIVE_KINDS> collectives; ///< The kinds that are called.
+    /// By rank, for those whose wildcard receives compete with others.
+    std::map<uint32_t, SpareMessages> spareMessages;
+    double shareRead{1}; ///< For a watcher: roughly, how much of the job these figures cover.
 };
 
 /// Is shown the survey as it grows, with the share of the job that it stands for, which is 1 until

@@ -374,6 +374,12 @@ Job::GetName() const
     return m_fixed ? "trace" : pattern.Get();
 }
 
+bool
+Job::RunsPattern() const
+{
+    return !m_fixed;
+}
+
 Time
 Job::GetStart() const
 {

@@ -41,6 +41,8 @@ class Job : public Object
 
     /// @return the name given, or else that of the pattern, or "trace"
     std::string GetName() const;
+    /// @return whether the workload is the pattern, after Prepare
+    bool RunsPattern() const;
     /// @return when the ranks begin
     Time GetStart() const;
     /// @return each rank's host, after Prepare

@@ -19,6 +19,29 @@ InForm(const Envelope& envelope, uint32_t form)
             (form & OPEN_TAG) != 0 ? ANY_TAG : envelope.tag};
 }
 
+uint32_t
+GetForm(const Envelope& envelope)
+{
+    return (envelope.source == ANY_SOURCE ? OPEN_SOURCE : 0) |
+           (envelope.tag == ANY_TAG ? OPEN_TAG : 0);
+}
+
+/// Visit the counts that fall when a receive takes a message: those of the envelopes that fit the
+/// message but leave less open than the receive does.
+void
+ForEachClaim(auto& spare, const Envelope& receive, const Envelope& message, const auto& visit)
+{
+    for (const auto form : {0U, OPEN_SOURCE, OPEN_TAG})
+    {
+        const bool isNarrower = !spare.empty() && (GetForm(receive) & ~form) != 0;
+        if (const auto found = isNarrower ? spare.find(InForm(message, form)) : spare.end();
+            found != spare.end())
+        {
+            visit(found->second);
+        }
+    }
+}
+
 auto
 FindOldest(auto& index, const Envelope& envelope)
 {
@@ -27,6 +50,50 @@ FindOldest(auto& index, const Envelope& envelope)
 }
 
 } // namespace
+
+SpareMessages
+CountSpareMessages(const EnvelopeCounts& messages, const EnvelopeCounts& receives)
+{
+    SpareMessages spare;
+    for (const auto& [envelope, count] : receives)
+    {
+        if (GetForm(envelope) != (OPEN_SOURCE | OPEN_TAG))
+        {
+            spare[envelope] = 0;
+        }
+    }
+    for (const auto& [counts, sign] : {std::pair(&messages, 1), std::pair(&receives, -1)})
+    {
+        for (const auto& [envelope, count] : *counts)
+        {
+            for (const auto form : {0U, OPEN_SOURCE, OPEN_TAG})
+            {
+                const auto found = spare.find(InForm(envelope, form));
+                if ((GetForm(envelope) & ~form) == 0 && found != spare.end())
+                {
+                    found->second += sign * count;
+                }
+            }
+        }
+    }
+    // Receives that must go short whatever the wildcards do are no reason to hold those up.
+    std::erase_if(spare, [](const auto& entry) { return entry.second < 0; });
+    return spare;
+}
+
+void
+Matcher::Reserve(SpareMessages spare)
+{
+    m_spare = std::move(spare);
+}
+
+bool
+Matcher::MayTake(const Envelope& receive, const Envelope& message) const
+{
+    bool mayTake = true;
+    ForEachClaim(m_spare, receive, message, [&](int64_t spare) { mayTake &= spare > 0; });
+    return mayTake;
+}
 
 bool
 Matcher::IsUsed(uint32_t form) const
@@ -37,8 +104,7 @@ Matcher::IsUsed(uint32_t form) const
 Matcher::Index&
 Matcher::GetMessages(const Envelope& envelope)
 {
-    const auto form = (envelope.source == ANY_SOURCE ? OPEN_SOURCE : 0) |
-                      (envelope.tag == ANY_TAG ? OPEN_TAG : 0);
+    const auto form = GetForm(envelope);
     if (!IsUsed(form))
     {
         m_usedForms |= 1U << form;
@@ -59,6 +125,7 @@ Matcher::TakeOldest(Index& waiting, const Envelope& envelope) const
         const auto found =
             IsUsed(form) ? FindOldest(waiting, InForm(envelope, form)) : waiting.end();
         if (found != waiting.end() &&
+            (&waiting == &m_probes || MayTake(found->second.envelope, envelope)) &&
             (oldest == waiting.end() || found->first.second < oldest->first.second))
         {
             oldest = found;
@@ -73,6 +140,7 @@ Matcher::NoteMatch(const Envelope& receive, const Envelope& message)
     if (receive.source == ANY_SOURCE || receive.tag == ANY_TAG)
     {
         ++m_choices[receive][message];
+        ForEachClaim(m_spare, receive, message, [](int64_t& spare) { --spare; });
     }
 }
 
@@ -99,8 +167,13 @@ uint32_t
 Matcher::AddReceive(const Envelope& envelope, uint32_t receive)
 {
     auto& messages = GetMessages(envelope);
-    const auto found = FindOldest(messages, envelope);
-    if (found == messages.end())
+    auto found = FindOldest(messages, envelope);
+    const auto fits = [&] { return found != messages.end() && found->first.first == envelope; };
+    while (fits() && !MayTake(envelope, found->second.envelope))
+    {
+        ++found;
+    }
+    if (!fits())
     {
         m_receives.insert({{envelope, ++m_clock}, {receive, envelope}});
         return NO_SLOT;
@@ -208,8 +281,11 @@ Matcher::Reassign(const Envelope& message, std::set<Envelope>& tried, uint32_t d
 std::optional<std::pair<uint32_t, uint32_t>>
 Matcher::Exchange(const Envelope& message)
 {
+    // The counts hold no longer once a choice is undone, so a message that they kept back is free.
+    m_spare.clear();
     std::set<Envelope> tried;
-    const auto receive = Reassign(message, tried, 0);
+    const auto waiting = TakeOldest(m_receives, message);
+    const auto receive = waiting ? waiting->number : Reassign(message, tried, 0);
     if (receive == NO_SLOT)
     {
         return std::nullopt;

@@ -26,6 +26,18 @@ struct Envelope
 };
 
 /**
+ * For each envelope that a rank's receives ask for: how many more messages fit it, over the whole
+ * run, than the receives that can take no others.
+ */
+using SpareMessages = std::map<Envelope, int64_t>;
+
+/// How often each envelope occurs.
+using EnvelopeCounts = std::map<Envelope, int64_t>;
+
+/// @return the spare messages of a rank that is sent these messages and posts these receives
+SpareMessages CountSpareMessages(const EnvelopeCounts& messages, const EnvelopeCounts& receives);
+
+/**
  * @ingroup photonic
  * One rank's posted receives and unexpected messages, matched by MPI's rules in logarithmic time.
  * Both are known by the caller's own numbers.
@@ -33,6 +45,8 @@ struct Envelope
 class Matcher
 {
   public:
+    /// Have wildcards pass over the messages that other receives cannot do without.
+    void Reserve(SpareMessages spare);
     /// @return the oldest receive that takes a new message, or NO_SLOT if the message is kept
     uint32_t AddMessage(const Envelope& envelope, uint32_t message);
     /// @return the oldest message that a new receive takes, or NO_SLOT if the receive is kept
@@ -74,6 +88,8 @@ class Matcher
     bool IsUsed(uint32_t form) const;
     /// @return the index of messages for a receive's form, built when it is first needed
     Index& GetMessages(const Envelope& envelope);
+    /// @return whether a receive can take a message and leave enough for the others
+    bool MayTake(const Envelope& receive, const Envelope& message) const;
     /// @return the oldest receive or probe that matches a message, which is dropped
     std::optional<Entry> TakeOldest(Index& waiting, const Envelope& envelope) const;
     /// Remember what a receive took, if it was a wildcard.
@@ -86,6 +102,7 @@ class Matcher
     Index m_probes;                      ///< Likewise.
     std::array<Index, FORMS> m_messages; ///< The unexpected messages, under each form in use.
     uint32_t m_usedForms{1};             ///< A bit for each form.
+    SpareMessages m_spare;               ///< What is left of them.
     uint64_t m_clock{0};                 ///< Gives the ages.
     /// For each kind of wildcard receive, how many messages of each kind it has taken.
     std::map<Envelope, std::map<Envelope, uint64_t>> m_choices;

@@ -2,10 +2,13 @@
 
 #include "photonic-messenger.h"
 
+#include "ns3/log.h"
 #include "ns3/simulator.h"
 
 namespace ns3::photonic
 {
+
+NS_LOG_COMPONENT_DEFINE("PhotonicMessenger");
 
 Messenger::Messenger(Carrier& carrier, MessageObserver& observer)
     : m_carrier(carrier),
@@ -16,7 +19,7 @@ Messenger::Messenger(Carrier& carrier, MessageObserver& observer)
 
 template <typename Action>
 void
-Messenger::Handle(const Action& action)
+Messenger::Handle(const Endpoint* concerned, const Action& action)
 {
     if (m_isHandling)
     {
@@ -31,7 +34,8 @@ Messenger::Handle(const Action& action)
         m_observer.NotifyFailure("the run passed the limit of 30 days of simulated time");
     }
     action();
-    while (!m_awake.empty() || (IsStill() && Mend()))
+    const auto* job = concerned ? concerned->m_activity : nullptr;
+    while (!m_awake.empty() || (job && job->pending == 0 && job->journeys > 0 && Mend(*job)))
     {
         if (m_awake.empty())
         {
@@ -47,6 +51,64 @@ Messenger::Handle(const Action& action)
     {
         m_observer.NotifyStill();
     }
+}
+
+Endpoint::Activity&
+Messenger::GetActivity(Endpoint& endpoint)
+{
+    if (!endpoint.m_activity)
+    {
+        endpoint.m_activity = &m_activities[endpoint.job];
+    }
+    return *endpoint.m_activity;
+}
+
+template <typename Action>
+void
+Messenger::Schedule(Endpoint& endpoint, Ticks delay, const Action& action)
+{
+    ++m_timers;
+    ++GetActivity(endpoint).pending;
+    Simulator::Schedule(TimeStep(delay), [this, &endpoint, action] {
+        --m_timers;
+        --endpoint.m_activity->pending;
+        Handle(&endpoint, action);
+    });
+}
+
+void
+Messenger::Defer(Time delay, std::function<void()> action)
+{
+    ++m_timers;
+    Simulator::Schedule(delay, [this, action = std::move(action)] {
+        --m_timers;
+        Handle(nullptr, action);
+    });
+}
+
+void
+Messenger::Release(uint32_t slot)
+{
+    --m_journeys[slot].message.source->m_activity->journeys;
+    m_journeys.Release(slot);
+}
+
+uint64_t
+Messenger::Forget(uint32_t job)
+{
+    uint64_t unreceived = 0;
+    const auto& activity = m_activities[job];
+    for (uint32_t slot = 0; activity.journeys > 0; ++slot)
+    {
+        if (const auto& message = m_journeys[slot].message;
+            message.source && message.source->m_activity == &activity)
+        {
+            unreceived += message.protocol == MessageProtocol::SIGNAL ? 0 : 1;
+            Release(slot);
+        }
+    }
+    m_activities.erase(job);
+    return unreceived;
 }
 
 void
@@ -76,10 +138,19 @@ Messenger::ExpectStart()
 }
 
 void
+Messenger::ExpectStart(Endpoint& endpoint)
+{
+    ExpectStart();
+    ++GetActivity(endpoint).pending;
+    endpoint.m_isExpected = true;
+}
+
+void
 Messenger::Start(Endpoint& endpoint)
 {
     --m_timers;
-    Handle([&] { Wake(endpoint); });
+    GetActivity(endpoint).pending -= std::exchange(endpoint.m_isExpected, false) ? 1 : 0;
+    Handle(&endpoint, [&] { Wake(endpoint); });
 }
 
 void
@@ -90,11 +161,7 @@ Messenger::SetTimer(Endpoint& endpoint, Ticks time, uint32_t token)
         Complete(endpoint, token);
         return;
     }
-    ++m_timers;
-    Simulator::Schedule(TimeStep(time - m_now), [this, &endpoint, token] {
-        --m_timers;
-        Handle([&] { Complete(endpoint, token); });
-    });
+    Schedule(endpoint, time - m_now, [this, &endpoint, token] { Complete(endpoint, token); });
 }
 
 void
@@ -105,8 +172,12 @@ Messenger::Send(const Message& message, uint32_t token)
     journey.message = message;
     journey.message.start = m_now;
     journey.sendToken = token;
-    message.source->bytesSent += message.bytes;
-    m_observer.NotifyOffered(journey.message);
+    ++GetActivity(*message.source).journeys;
+    if (message.protocol != MessageProtocol::SIGNAL)
+    {
+        message.source->bytesSent += message.bytes;
+        m_observer.NotifyOffered(journey.message);
+    }
     if (message.protocol != MessageProtocol::FLOW)
     {
         const auto [coming, isFirst] =
@@ -157,13 +228,15 @@ Messenger::Launch(uint32_t slot, Stage stage)
     const auto bytes = stage == Stage::MOVING ? message.bytes : 0;
     auto from = message.source->host;
     auto to = message.destination->host;
-    if (from != to)
+    const bool isSignal = message.protocol == MessageProtocol::SIGNAL;
+    if (from != to && !isSignal)
     {
         if (stage == Stage::ANSWERING)
         {
             std::swap(from, to);
         }
-        ++m_transfers;
+        m_waitingSince = m_transfers++ == 0 ? m_now : m_waitingSince;
+        ++message.source->m_activity->pending;
         m_carrier.Carry({++m_serial << 32 | slot, from, to, bytes});
         return;
     }
@@ -172,13 +245,9 @@ Messenger::Launch(uint32_t slot, Stage stage)
         Land(slot);
     };
     const auto& cost = message.source->localCost;
-    if (const auto delay = cost.delay + cost.clock(bytes); delay > 0)
+    if (const auto delay = cost.delay + cost.clock(bytes); delay > 0 && !isSignal)
     {
-        ++m_timers;
-        Simulator::Schedule(TimeStep(delay), [this, copy] {
-            --m_timers;
-            Handle(copy);
-        });
+        Schedule(*message.source, delay, copy);
         return;
     }
     copy();
@@ -205,7 +274,7 @@ Messenger::Land(uint32_t slot)
         return;
     }
     journey.stage = journey.stage == Stage::ASKING ? Stage::ASKED : Stage::ARRIVED;
-    if (journey.stage == Stage::ARRIVED)
+    if (journey.stage == Stage::ARRIVED && message.protocol != MessageProtocol::SIGNAL)
     {
         message.destination->bytesReceived += message.bytes;
         m_observer.NotifyArrived(message);
@@ -213,7 +282,7 @@ Messenger::Land(uint32_t slot)
     if (message.protocol == MessageProtocol::FLOW)
     {
         Complete(*message.source, journey.sendToken);
-        m_journeys.Release(slot);
+        Release(slot);
         return;
     }
     Announce(slot);
@@ -270,7 +339,7 @@ Messenger::Proceed(uint32_t slot)
     else if (journey.stage == Stage::ARRIVED && isMatched)
     {
         Complete(*journey.message.destination, journey.receiveToken);
-        m_journeys.Release(slot);
+        Release(slot);
     }
 }
 
@@ -287,13 +356,14 @@ Messenger::IsStill() const
 }
 
 bool
-Messenger::Mend()
+Messenger::Mend(const Endpoint::Activity& job)
 {
     bool mended = false;
     for (uint32_t slot = 0; slot < m_journeys.GetCount(); ++slot)
     {
         const auto& journey = m_journeys[slot];
-        if (!journey.isAnnounced || journey.receiveToken != NO_SLOT)
+        if (!journey.isAnnounced || journey.receiveToken != NO_SLOT ||
+            journey.message.source->m_activity != &job)
         {
             continue;
         }
@@ -313,6 +383,7 @@ Messenger::Mend()
             mended = true;
         }
     }
+    NS_LOG_INFO("a job stands still, which is " << (mended ? "mended" : "not a wildcard's doing"));
     m_hasMended |= mended;
     return mended;
 }
@@ -321,6 +392,12 @@ bool
 Messenger::HasMended() const
 {
     return m_hasMended;
+}
+
+std::optional<Ticks>
+Messenger::GetWaitingSince() const
+{
+    return m_transfers > 0 ? std::optional(m_waitingSince) : std::nullopt;
 }
 
 uint64_t
@@ -338,14 +415,20 @@ Messenger::GetLastActivity() const
 void
 Messenger::NotifySent(uint64_t id)
 {
-    Handle([&] { Leave(static_cast<uint32_t>(id)); });
+    Handle(nullptr, [&] { Leave(static_cast<uint32_t>(id)); });
 }
 
 void
 Messenger::NotifyDelivered(uint64_t id)
 {
+    const auto slot = static_cast<uint32_t>(id);
+    const auto* sender = m_journeys[slot].message.source;
     --m_transfers;
-    Handle([&] { Land(static_cast<uint32_t>(id)); });
+    --sender->m_activity->pending;
+    Handle(sender, [&] {
+        m_waitingSince = m_now;
+        Land(slot);
+    });
 }
 
 void

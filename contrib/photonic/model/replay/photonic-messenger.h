@@ -43,6 +43,16 @@ class Endpoint
   private:
     friend class Messenger;
 
+    /// What a job has under way.
+    struct Activity
+    {
+        uint64_t pending{0};  ///< Transfers and timers. With none, its ranks cannot move again.
+        uint64_t journeys{0}; ///< Messages that are sent and not received.
+    };
+
+    Activity* m_activity{nullptr}; ///< Its job's, once the Messenger has met it.
+    bool m_isExpected{false};      ///< Whether its start counts as pending there.
+
     /// By source, the first and last of the messages to this rank that are not up for matching yet.
     std::unordered_map<uint32_t, std::pair<uint32_t, uint32_t>> m_coming;
     bool m_isAwake{false};      ///< Whether a Resume is due.
@@ -55,6 +65,7 @@ enum class MessageProtocol : uint8_t
     FLOW,       ///< At once, to no receive. It is complete on arrival.
     EAGER,      ///< At once. It is complete when it has left.
     RENDEZVOUS, ///< After a request, and the answer that a receive matches it.
+    SIGNAL,     ///< In no time, and unseen by the network and the observer.
 };
 
 /// A message between two ranks.
@@ -91,8 +102,9 @@ class MessageObserver
  * brings their envelopes with it, so it waits for their payload only if the program does.
  *
  * A receive from any source takes the first message to arrive, but the rest of a trace is what the
- * program did after the one that it really got. Only if that stops all ranks is it mended: by
- * exchanging the two messages, or by letting a rendezvous that was passed over go ahead.
+ * program did after the one that it really got. Matcher::Reserve prevents most wrong choices. One
+ * that stops all ranks of a job is mended: by exchanging the two messages, or by letting a
+ * rendezvous that was passed over go ahead.
  *
  * Send, Receive, Probe, Cancel and SetTimer are for use within Endpoint::Resume.
  */
@@ -117,9 +129,21 @@ class Messenger : public TransferListener
 
     /// Note that an endpoint will be started, so that the run is not still until then.
     void ExpectStart();
+    /// The same, for the endpoint's job too.
+    void ExpectStart(Endpoint& endpoint);
     /// Resume an expected endpoint for the first time.
     void Start(Endpoint& endpoint);
 
+    /// Call a function after a delay. The run is not still until then.
+    void Defer(Time delay, std::function<void()> action);
+    /**
+     * Drop all that refers to the endpoints of a job that has ended. Not from within its events.
+     * @return how many of its messages were never received
+     */
+    uint64_t Forget(uint32_t job);
+
+    /// @return when a transfer last arrived or entered an empty network, if any is under way
+    std::optional<Ticks> GetWaitingSince() const;
     /// @return the transfers that the carrier holds
     uint64_t CountTransfers() const;
     /// @return whether the choice of a receive from any source had to be mended
@@ -158,7 +182,14 @@ class Messenger : public TransferListener
 
     /// Handle an event, and then resume the endpoints in a loop, which keeps the stack shallow.
     template <typename Action>
-    void Handle(const Action& action);
+    void Handle(const Endpoint* concerned, const Action& action);
+    /// @return what an endpoint's job has under way
+    Endpoint::Activity& GetActivity(Endpoint& endpoint);
+    /// Handle an event of an endpoint's own after a delay.
+    template <typename Action>
+    void Schedule(Endpoint& endpoint, Ticks delay, const Action& action);
+    /// A message has been received, or needs no receive.
+    void Release(uint32_t slot);
     /// Tell an endpoint of a token, unless that is NO_SLOT.
     void Complete(Endpoint& endpoint, uint32_t token);
     /// Begin the transfer of a stage.
@@ -173,8 +204,8 @@ class Messenger : public TransferListener
     void Proceed(uint32_t slot);
     /// @return whether no transfer is under way and no timer runs
     bool IsStill() const;
-    /// Undo a standstill that receives from any source have caused. @return false if there is none
-    bool Mend();
+    /// Undo a job's standstill that wildcard receives have caused. @return false if there is none
+    bool Mend(const Endpoint::Activity& job);
 
     Carrier& m_carrier;            ///< Moves the bytes.
     MessageObserver& m_observer;   ///< Is told.
@@ -185,7 +216,9 @@ class Messenger : public TransferListener
     uint64_t m_transfers{0};       ///< That the carrier holds.
     uint64_t m_timers{0};          ///< Pending events of the ranks' own.
     uint64_t m_serial{0};          ///< Makes transfer ids differ although slots are reused.
-    Ticks m_now{0};                ///< The time of the latest event.
+    std::unordered_map<uint32_t, Endpoint::Activity> m_activities; ///< By job.
+    Ticks m_waitingSince{0};                                       ///< See GetWaitingSince.
+    Ticks m_now{0}; ///< The time of the latest event.
 };
 
 } // namespace ns3::photonic

@@ -57,7 +57,7 @@ ReplayApplication::Join(const Team& team, uint32_t number)
     host = team.job->GetHosts()[rank];
     localCost = team.job->GetLocalCost();
     SetStartTime(team.job->GetStart());
-    team.messenger->ExpectStart();
+    team.messenger->ExpectStart(*this);
 }
 
 void
@@ -149,7 +149,10 @@ ReplayApplication::Issue()
     task.tag = operation.tag;
     task.call = operation.call;
     task.record = operation.record;
-    task.channel = task.kind == COMPUTE ? operation.lane : operation.communicator;
+    task.channel = operation.communicator;
+    task.lane = operation.lane;
+    task.usesLane = operation.usesLane;
+    task.followsStart = !operation.afterStart.empty();
     task.amount =
         task.kind == COMPUTE || task.kind == SLEEP ? operation.picoseconds : operation.bytes;
     if (task.kind == WAIT || task.kind == CANCEL)
@@ -190,12 +193,35 @@ ReplayApplication::Issue()
     }
 }
 
+bool
+ReplayApplication::QueueForLane(uint32_t slot)
+{
+    auto& task = m_tasks[slot];
+    auto& lane = m_lanes[task.lane];
+    const auto now = m_team->messenger->GetLastActivity();
+    // Of operations that become ready together, messages go before computations.
+    if (lane.end <= now || (task.kind != COMPUTE && lane.begin == now && !task.followsStart))
+    {
+        return false;
+    }
+    task.isQueued = true;
+    m_team->messenger->SetTimer(*this, lane.end, slot);
+    lane.end += task.kind == COMPUTE ? PicoSeconds(task.amount).GetTimeStep() : 0;
+    return true;
+}
+
 void
 ReplayApplication::Start(uint32_t slot)
 {
     auto& task = m_tasks[slot];
     auto& messenger = *m_team->messenger;
+    const bool wasQueued = std::exchange(task.isQueued, false);
+    if (task.usesLane && !wasQueued && QueueForLane(slot))
+    {
+        return;
+    }
     task.hasStarted = true;
+    task.followsStart = false;
     if (task.detail)
     {
         std::ranges::for_each(task.detail->startWaiters, [this](auto each) { Satisfy(each); });
@@ -203,8 +229,13 @@ ReplayApplication::Start(uint32_t slot)
     switch (task.kind)
     {
     case COMPUTE: {
-        auto& end = m_laneEnds[task.channel];
-        end = std::max(end, messenger.GetLastActivity()) + PicoSeconds(task.amount).GetTimeStep();
+        const auto now = messenger.GetLastActivity();
+        auto end = now + PicoSeconds(task.amount).GetTimeStep();
+        if (auto& lane = m_lanes[task.lane]; !wasQueued)
+        {
+            lane = lane.end > now ? Lane{lane.begin, lane.end + end - now} : Lane{now, end};
+            end = lane.end;
+        }
         ++m_computing;
         messenger.SetTimer(*this, end, slot);
         break;
@@ -250,6 +281,10 @@ ReplayApplication::StartSend(uint32_t slot)
     {
         message.kind = "flow";
         message.protocol = MessageProtocol::FLOW;
+    }
+    else if (task.mode == SendMode::SIGNAL)
+    {
+        message.protocol = MessageProtocol::SIGNAL;
     }
     else if (task.mode == SendMode::BUFFERED)
     {
@@ -350,6 +385,10 @@ void
 ReplayApplication::Finish(uint32_t slot)
 {
     auto& task = m_tasks[slot];
+    if (task.usesLane && task.kind == RECEIVE && !task.isQueued && QueueForLane(slot))
+    {
+        return;
+    }
     m_computing -= task.kind == COMPUTE ? 1 : 0;
     if (task.kind == WAIT && task.amount > 0)
     {

@@ -72,7 +72,8 @@ class ReplayApplication : public Application, public Endpoint
         uint64_t record{0};             ///< See Operation.
         int32_t peer{0};                ///< See Operation.
         int32_t tag{0};                 ///< See Operation.
-        uint32_t channel{0};            ///< Its communicator or lane.
+        uint32_t channel{0};            ///< Its communicator.
+        uint32_t lane{0};               ///< See Operation.
         uint32_t pending{0};            ///< What must yet happen for it to start, or to go on.
         uint32_t parent{NO_SLOT};       ///< The collective that it is a message of.
         uint16_t call{0};               ///< See Operation.
@@ -80,6 +81,9 @@ class ReplayApplication : public Application, public Endpoint
         SendMode mode{};                ///< See Operation.
         bool hasStarted{false};         ///< Whether its dependencies are met.
         bool isCancelled{false};        ///< Whether a CANCEL came before its start.
+        bool usesLane{false};           ///< See Operation.
+        bool isQueued{false};           ///< Whether it waits for its turn on its lane.
+        bool followsStart{false};       ///< Whether it is yet to start after another's start.
         std::vector<uint32_t> waiters;  ///< The tasks that wait for it to complete.
         std::unique_ptr<Detail> detail; ///< Null until it is needed.
 
@@ -87,11 +91,20 @@ class ReplayApplication : public Application, public Endpoint
         Envelope GetEnvelope() const; ///< @return what a receive or probe asks for
     };
 
+    /// A processor's latest stretch of computations.
+    struct Lane
+    {
+        Ticks begin{0}; ///< When the first began.
+        Ticks end{0};   ///< When the last will end.
+    };
+
     void StartApplication() override;
     void DoDispose() override;
 
     /// Make a task of the program's next operation.
     void Issue();
+    /// Have a task come up again when its lane is free. @return false if it need not wait
+    bool QueueForLane(uint32_t slot);
     /// Begin a task whose dependencies are met.
     void Start(uint32_t slot);
     void StartSend(uint32_t slot);   ///< @param slot a SEND or PUT
@@ -116,7 +129,7 @@ class ReplayApplication : public Application, public Endpoint
     std::vector<uint32_t> m_due;                       ///< To start, or to finish if started.
     uint32_t m_blocker{NO_SLOT};                       ///< The task that the program waits for.
     uint32_t m_computing{0};                           ///< Computations under way.
-    std::map<uint32_t, Ticks> m_laneEnds;              ///< When each lane is free.
+    std::map<uint32_t, Lane> m_lanes;                  ///< By number.
     std::map<uint32_t, uint32_t> m_collectives;        ///< How many each communicator has had.
     Timeline m_timeline;                               ///< Its states.
     std::optional<Ticks> m_begin;                      ///< See GetBegin.

@@ -24,7 +24,11 @@ static const Declaration g_replayFigures(
          "B",
          "Payload that went between hosts. Of an unfinished message it counts what has arrived "
          "whole; under TCP, in order."},
-        {"throughput_bps", "b/s", "The rate of that payload over the run."},
+        {"first_start_s",
+         "s",
+         "When the first job began, or its first flow if it is a list of flows. Rates, loads, "
+         "utilisation and energy count from here."},
+        {"throughput_bps", "b/s", "The rate of that payload from the first start to the end."},
         {"offered_load",
          "share",
          "For flows with start times, the payload offered as a share of the hosts' link rate."},

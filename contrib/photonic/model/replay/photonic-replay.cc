@@ -42,6 +42,12 @@ Replay::AddJob(Ptr<const Job> job, const JobSurvey& survey, uint64_t ranksInAllJ
     const Callback<void, uint32_t> started([this, &running](uint32_t) {
         if (!std::exchange(running.hasStarted, true))
         {
+            const auto& survey = running.survey;
+            if (!m_firstStart &&
+                (running.team.job->RunsPattern() || survey.computes || !survey.sleeps))
+            {
+                m_firstStart = Simulator::Now().GetTimeStep();
+            }
             m_results->AddEvent("job-start", running.team.job->GetName());
             m_topology->NotifyJobStart(running.team.number);
         }
@@ -58,6 +64,10 @@ Replay::AddJob(Ptr<const Job> job, const JobSurvey& survey, uint64_t ranksInAllJ
         rank->TraceConnectWithoutContext("Finished", finished);
         m_topology->GetHosts().Get(host)->AddApplication(rank);
         team.ranks.push_back(rank);
+    }
+    for (auto& [rank, spare] : std::exchange(running.survey.spareMessages, {}))
+    {
+        team.ranks[rank]->matcher.Reserve(std::move(spare));
     }
 }
 
@@ -113,6 +123,7 @@ Replay::End(Time time, const std::string& cause)
 void
 Replay::NotifyOffered(const Message& message)
 {
+    m_firstStart = m_firstStart.value_or(message.start);
     for (auto* tally : {&m_tally, &m_jobs[message.source->job].tally})
     {
         ++tally->offered;
@@ -222,6 +233,19 @@ Replay::GetNetworkBytes() const
     return std::max(m_networkBytes, m_progressBytes);
 }
 
+Time
+Replay::GetFirstStart() const
+{
+    return TimeStep(m_firstStart.value_or(0));
+}
+
+std::optional<Time>
+Replay::GetWaitingSince() const
+{
+    const auto since = m_messenger.GetWaitingSince();
+    return since ? std::optional(TimeStep(std::max(*since, m_lastProgress))) : std::nullopt;
+}
+
 std::string
 Replay::DescribeWaiting() const
 {
@@ -274,13 +298,15 @@ Replay::Report(const Outcome& outcome)
     auto& summary = m_results->GetSummary();
     m_tally.Report(summary);
     summary["network_bytes"] = GetNetworkBytes();
-    summary["throughput_bps"] = 8 * static_cast<double>(GetNetworkBytes()) / ToSeconds(outcome.end);
+    summary["first_start_s"] = GetFirstStart();
+    summary["throughput_bps"] =
+        8 * static_cast<double>(GetNetworkBytes()) / ToSeconds(outcome.end - GetFirstStart());
     ReportJobs();
     if (m_messenger.HasMended())
     {
-        m_results->Warn("wildcard receives took other messages than in the recorded run, which "
-                        "stalled the ranks until the replay mended it, so the times may be too "
-                        "long; record the trace with statuses");
+        m_results->Warn("wildcard receives took messages that later receives needed, which stalled "
+                        "the ranks until the replay mended it, so the times may be too long; a "
+                        "trace that names each receive's source and tag avoids that");
     }
     const auto end = outcome.end.GetTimeStep();
     ReportRanks(end);
@@ -330,15 +356,12 @@ Replay::ReportJobs()
         }
         if (survey.offeredLoad)
         {
-            capacity += survey.seconds * survey.hosts;
-            load += survey.seconds * survey.hosts * *survey.offeredLoad;
+            const auto hostSeconds = (survey.seconds - survey.firstSeconds) * survey.hosts;
+            capacity += hostSeconds;
+            load += hostSeconds * *survey.offeredLoad;
         }
-        size_t unreceived = 0;
-        for (const auto& rank : team.ranks)
-        {
-            unreceived += rank->matcher.CountUnexpected();
-        }
-        if (end && unreceived > 0)
+        const auto unreceived = end ? m_messenger.Forget(team.number) : 0;
+        if (unreceived > 0)
         {
             m_results->Warn(std::to_string(unreceived) + " messages of job " +
                             std::to_string(team.number) + " arrived, but no rank received them");

@@ -46,6 +46,15 @@ class Replay : private MessageObserver
     void Report(const Outcome& outcome);
     /// @return the payload that has crossed the network
     uint64_t GetNetworkBytes() const;
+    /**
+     * @return when the work began, from which rates and shares are measured: the start of the
+     *         first job, or its first flow if it only sends flows at set times
+     */
+    Time GetFirstStart() const;
+    /// @return since when the network has held transfers and delivered nothing, if it holds any
+    std::optional<Time> GetWaitingSince() const;
+    /// End the run with its work undelivered.
+    void NotifyFailure(const std::string& reason) override;
 
   private:
     /// Counts of messages.
@@ -75,7 +84,6 @@ class Replay : private MessageObserver
     void NotifyOffered(const Message& message) override;
     void NotifyArrived(const Message& message) override;
     void NotifyProgress(uint64_t bytes) override;
-    void NotifyFailure(const std::string& reason) override;
     void NotifyStill() override;
 
     /// End a job if its ranks have finished and its messages have arrived.
@@ -98,6 +106,7 @@ class Replay : private MessageObserver
     Tally m_tally;                         ///< Of all jobs.
     uint64_t m_networkBytes{0};            ///< In messages that arrived from another host.
     uint64_t m_progressBytes{0};           ///< Likewise, with parts of messages.
+    std::optional<Ticks> m_firstStart;     ///< See GetFirstStart.
     Ticks m_lastProgress{0};               ///< When the latest of them arrived.
     Table* m_messageTable{nullptr};        ///< If it is asked for.
     std::optional<BinnedSeries> m_goodput; ///< If there is a folder.

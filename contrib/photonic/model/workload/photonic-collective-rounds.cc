@@ -39,6 +39,12 @@ IsRooted(CollectiveKind kind)
 }
 
 uint64_t
+CollectiveCall::GetElementBytes() const
+{
+    return elementBytes > 0 ? elementBytes : bytes % 4 == 0 ? 4 : 1;
+}
+
+uint64_t
 CollectiveCall::GetBlocks(uint32_t first, uint32_t count) const
 {
     first %= size;
@@ -75,7 +81,8 @@ MakeCall(const Operation& operation, uint32_t size, uint32_t self, uint32_t root
             IsRooted(kind) ? root : 0,
             operation.bytes,
             operation.counts,
-            operation.receiveCounts};
+            operation.receiveCounts,
+            operation.elementBytes};
 }
 
 void
@@ -107,19 +114,18 @@ RoundPlan::Next(Round& round)
 const char*
 ChooseAlgorithm(const CollectiveCall& call)
 {
-    // The thresholds are MPICH's defaults.
     constexpr uint64_t KIB = 1024;
-    const bool isShort = call.bytes <= 2 * KIB || call.bytes < call.size;
+    const bool canBeHalved = call.bytes / call.GetElementBytes() >= std::bit_floor(call.size);
     switch (call.kind)
     {
     case BARRIER:
         return "bruck";
     case BROADCAST:
-        return call.bytes < 12 * KIB || call.size < 8 ? "binomial" : "scatter-allgather";
+        return call.bytes <= 12 * KIB || call.size < 8 ? "binomial" : "scatter-allgather";
     case REDUCE:
-        return isShort ? "binomial" : "rabenseifner";
+        return call.bytes > 2 * KIB && canBeHalved ? "rabenseifner" : "binomial";
     case ALLREDUCE:
-        return isShort ? "recursive-doubling" : "rabenseifner";
+        return call.bytes > 8 && canBeHalved ? "rabenseifner" : "recursive-doubling";
     case SCAN:
         return "recursive-doubling";
     case GATHER:
@@ -135,7 +141,7 @@ ChooseAlgorithm(const CollectiveCall& call)
         return total < 80 * KIB ? "bruck" : "ring";
     }
     case ALLTOALL:
-        if (call.bytes <= 256 && call.size >= 8)
+        if (call.bytes <= 256 && call.size > 8)
         {
             return "bruck";
         }

@@ -36,6 +36,10 @@ struct CollectiveCall
     uint64_t bytes{0};                            ///< See CollectiveKind.
     std::vector<uint64_t> counts{};               ///< See CollectiveKind.
     std::vector<uint64_t> receiveCounts{};        ///< See CollectiveKind.
+    uint32_t elementBytes{0};                     ///< See Operation.
+
+    /// @return the size of the elements between which a reduction's buffer may be cut
+    uint64_t GetElementBytes() const;
 
     /**
      * @return the bytes in some members' blocks, which may wrap round past the last member.
@@ -71,7 +75,7 @@ struct Round
 class RoundPlan
 {
   public:
-    /// Fills in the round of a given number, counted within its phase.
+    /// Fills in the round of a given number, counted within its phase. Rounds are asked in order.
     using Phase = std::function<void(uint32_t, Round&)>;
 
     /// Append a phase of so many rounds.
@@ -96,7 +100,7 @@ struct StandardAlgorithm
 /// @return the standard algorithm of that name, which has to exist
 const StandardAlgorithm& GetStandardAlgorithm(const std::string& name);
 
-/// @return the name of the algorithm that suits a call's size, the same for every member
+/// @return the name of the algorithm that MPICH 4.0.2 takes for a call, the same for every member
 const char* ChooseAlgorithm(const CollectiveCall& call);
 
 } // namespace ns3::photonic

@@ -64,7 +64,7 @@ PHOTONIC_STANDARD_ALGORITHM(LinearAlgorithm, "linear", "Every block goes straigh
 PHOTONIC_STANDARD_ALGORITHM(BinomialAlgorithm, "binomial", "A binomial tree at the root.");
 PHOTONIC_STANDARD_ALGORITHM(ScatterAllgatherAlgorithm,
                             "scatter-allgather",
-                            "A binomial scatter, and then a ring.");
+                            "A binomial scatter, and then recursive doubling or a ring.");
 PHOTONIC_STANDARD_ALGORITHM(RecursiveDoublingAlgorithm,
                             "recursive-doubling",
                             "Exchanges at distances 1, 2, 4 and so on.");
@@ -75,7 +75,10 @@ PHOTONIC_STANDARD_ALGORITHM(RabenseifnerAlgorithm,
                             "rabenseifner",
                             "Recursive halving, and then a gather or recursive doubling.");
 PHOTONIC_STANDARD_ALGORITHM(RingAlgorithm, "ring", "Blocks pass from each member to the next.");
-PHOTONIC_STANDARD_ALGORITHM(PairwiseAlgorithm, "pairwise", "One exchange at each distance.");
+PHOTONIC_STANDARD_ALGORITHM(PairwiseAlgorithm,
+                            "pairwise",
+                            "One exchange with each member in turn.");
 PHOTONIC_STANDARD_ALGORITHM(BruckAlgorithm, "bruck", "Shifts by 1, 2, 4 and so on.");
+PHOTONIC_STANDARD_ALGORITHM(MpichAlgorithm, "mpich", "What MPICH 4.0.2 takes for the size.");
 
 } // namespace ns3::photonic

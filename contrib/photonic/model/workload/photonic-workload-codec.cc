@@ -36,7 +36,9 @@ enum Field : uint32_t
     AFTER_START = 1 << 12,
     COUNTS = 1 << 13,
     RECEIVE_COUNTS = 1 << 14,
-    ALL_FIELDS = (1 << 15) - 1,
+    ELEMENT_BYTES = 1 << 15,
+    USES_LANE = 1 << 16,
+    ALL_FIELDS = (1 << 17) - 1,
 };
 
 /// FNV-1a, started from the block's index so that a misplaced block shows too.
@@ -74,6 +76,8 @@ ResetOperation(Operation& operation)
     operation.peer = operation.tag = 0;
     operation.communicator = operation.lane = operation.needed = operation.call = 0;
     operation.bytes = operation.picoseconds = operation.request = operation.record = 0;
+    operation.elementBytes = 0;
+    operation.usesLane = false;
     operation.requests.clear();
     operation.after.clear();
     operation.afterStart.clear();
@@ -237,7 +241,7 @@ WorkloadDecoder::Read(Operation& operation)
     const uint8_t head = Byte();
     operation.kind = static_cast<OperationKind>(head & 15);
     operation.mode = static_cast<SendMode>(head >> 4);
-    if (operation.kind > OperationKind::COLLECTIVE || operation.mode > SendMode::SYNCHRONOUS)
+    if (operation.kind > OperationKind::COLLECTIVE || operation.mode > SendMode::SIGNAL)
     {
         Fail("unknown operation " + std::to_string(head));
     }
@@ -257,6 +261,8 @@ WorkloadDecoder::Read(Operation& operation)
         number(COLLECTIVE_KIND, static_cast<uint64_t>(CollectiveKind::REDUCE_SCATTER)));
     operation.lane = number(LANE, UINT32_MAX);
     operation.needed = number(NEEDED, UINT32_MAX);
+    operation.elementBytes = number(ELEMENT_BYTES, UINT32_MAX);
+    operation.usesLane = (fields & USES_LANE) != 0;
     for (auto [field, list] : {std::pair{REQUESTS, &operation.requests},
                                std::pair{AFTER, &operation.after},
                                std::pair{AFTER_START, &operation.afterStart}})
@@ -369,7 +375,8 @@ WorkloadEncoder::Write(const Operation& operation)
         {COMMUNICATOR, operation.communicator},
         {COLLECTIVE_KIND, static_cast<uint64_t>(operation.collective)},
         {LANE, operation.lane},
-        {NEEDED, operation.needed}};
+        {NEEDED, operation.needed},
+        {ELEMENT_BYTES, operation.elementBytes}};
     const std::pair<Field, const std::vector<uint64_t>*> lists[] = {
         {REQUESTS, &operation.requests},
         {AFTER, &operation.after},
@@ -377,7 +384,7 @@ WorkloadEncoder::Write(const Operation& operation)
         {COUNTS, &operation.counts},
         {RECEIVE_COUNTS, &operation.receiveCounts}};
 
-    uint32_t fields = 0;
+    uint32_t fields = operation.usesLane ? USES_LANE : 0U;
     for (const auto& [field, value] : numbers)
     {
         fields |= value != 0 ? field : 0U;

@@ -12,7 +12,7 @@ namespace
 {
 
 constexpr std::string_view MAGIC = "\x89PHOTWL\n";
-constexpr uint8_t VERSION = 1;
+constexpr uint8_t VERSION = 2;
 /// The header's position, and the magic again.
 constexpr uint64_t TRAILER_BYTES = 8 + MAGIC.size();
 
@@ -112,12 +112,12 @@ WorkloadFile::WorkloadFile(const std::string& path)
     {
         throw InputError(path, "not a workload file; make one with `photonic trace convert`");
     }
-    if (const int version = static_cast<uint8_t>(start.back()); version != VERSION)
+    if (const int version = static_cast<uint8_t>(start.back()); version < 1 || version > VERSION)
     {
         throw InputError(path,
                          "the workload file has version ",
                          version,
-                         " and this program reads version ",
+                         " and this program reads versions 1 to ",
                          int{VERSION},
                          "; convert the trace again");
     }

@@ -47,6 +47,7 @@ enum class SendMode : uint8_t
     STANDARD,    ///< Eager or rendezvous, by its size.
     BUFFERED,    ///< At once; it never waits for the receiver.
     SYNCHRONOUS, ///< Only after the receive is posted.
+    SIGNAL,      ///< At once. It only orders two ranks: it takes no time and is not a message.
 };
 
 /**
@@ -99,6 +100,13 @@ struct Operation
     /// The call that it came from, for messages: an index for Workload::GetCallName, 0 for none.
     uint16_t call{0};
     uint64_t record{0}; ///< That call's position in the rank's trace, or its line.
+    /**
+     * For REDUCE and ALLREDUCE: the size of the elements, between which the buffer may be cut.
+     * 0 stands for 4 where that divides `bytes`, and UINT32_MAX for a buffer that cannot be cut.
+     */
+    uint32_t elementBytes{0};
+    /// Whether a SEND, RECEIVE or COMPUTE starts, and a RECEIVE ends, only while `lane` is free.
+    bool usesLane{false};
 
     bool operator==(const Operation&) const = default; ///< @return whether all fields are equal
 };

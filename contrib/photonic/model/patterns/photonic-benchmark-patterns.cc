@@ -3,11 +3,12 @@
 /**
  * @file
  * @ingroup photonic
- * The eight workloads of Kynigos et al. 2021, for any number of ranks on any topology. As there,
- * receives block a rank and sends do not.
+ * Small communication kernels and random flows: the eight workloads of Kynigos et al. 2021, for any
+ * number of ranks on any topology. As there, receives block a rank and sends do not.
  */
 
 #include "ns3/photonic-components.h"
+#include "ns3/photonic-input-error.h"
 #include "ns3/photonic-pattern.h"
 
 #include <algorithm>
@@ -108,7 +109,14 @@ class TorLocalPattern : public RandomAppPattern
     /// @return the object TypeId
     static TypeId GetTypeId()
     {
-        static TypeId tid = MakePatternTypeId<TorLocalPattern, RandomAppPattern>("TorLocalPattern");
+        static TypeId tid =
+            MakePatternTypeId<TorLocalPattern, RandomAppPattern>("TorLocalPattern")
+                .AddAttribute("RackSize",
+                              "The consecutive ranks that form each of several racks, which all "
+                              "send. 0 is one rack, whose last quarter stands for uplinks.",
+                              UintegerValue(0),
+                              MakeUintegerAccessor(&TorLocalPattern::m_rackSize),
+                              MakeUintegerChecker<uint32_t>(0, MAX_RANKS));
         return tid;
     }
 
@@ -122,16 +130,36 @@ class TorLocalPattern : public RandomAppPattern
     uint32_t CountSenders() const override
     {
         RequireRanks(4);
+        if (const auto ranks = GetRankCount(); m_rackSize > 0)
+        {
+            if (m_rackSize < 2 || ranks % m_rackSize != 0 || ranks == m_rackSize)
+            {
+                throw InputError("workload.rack_size",
+                                 "has to divide the ",
+                                 ranks,
+                                 " ranks into at least 2 racks of at least 2");
+            }
+            return ranks;
+        }
         return GetRankCount() - GetRankCount() / 4;
     }
 
     uint32_t DrawReceiver(Script& script) const override
     {
+        const bool leaves = script.random.Uniform() < GetRemoteShare();
+        if (m_rackSize > 0)
+        {
+            const uint32_t first = script.rank / m_rackSize * m_rackSize;
+            return leaves ? (first + m_rackSize + script.random.Below(script.ranks - m_rackSize)) %
+                                script.ranks
+                          : first + DrawOther(script.random, m_rackSize, script.rank - first);
+        }
         const uint32_t servers = CountSenders();
-        return script.random.Uniform() < GetRemoteShare()
-                   ? servers + script.random.Below(script.ranks - servers)
-                   : DrawOther(script.random, servers, script.rank);
+        return leaves ? servers + script.random.Below(script.ranks - servers)
+                      : DrawOther(script.random, servers, script.rank);
     }
+
+    uint32_t m_rackSize; ///< 0 for one rack with uplinks.
 };
 
 PHOTONIC_REGISTER(
@@ -401,27 +429,32 @@ class AllreducePattern : public SizedPattern
 
     void Write(Script& script) const override
     {
-        // A rank beyond the largest power of two leaves the work to a proxy.
+        // As in MPICH, the first few even ranks leave the work to their neighbours, so that a
+        // power of two of ranks remains.
         const uint32_t core = std::bit_floor(script.ranks);
-        const uint32_t twin = script.rank ^ core;
-        if (script.rank >= core)
+        const uint32_t pairs = script.ranks - core;
+        const bool isPaired = script.rank < 2 * pairs;
+        if (isPaired && script.rank % 2 == 0)
         {
-            script.Send(twin, m_messageSize);
-            script.Receive(twin);
+            script.Send(script.rank + 1, m_messageSize);
+            script.Receive(script.rank + 1);
             return;
         }
-        if (twin < script.ranks)
+        if (isPaired)
         {
-            script.Receive(twin);
+            script.Receive(script.rank - 1);
         }
+        const uint32_t place = isPaired ? script.rank / 2 : script.rank - pairs;
         for (uint32_t bit = 1; bit < core; bit *= 2)
         {
-            script.Send(script.rank ^ bit, m_messageSize);
-            script.Receive(script.rank ^ bit);
+            const uint32_t other = place ^ bit;
+            const uint32_t partner = other < pairs ? 2 * other + 1 : other + pairs;
+            script.Send(partner, m_messageSize);
+            script.Receive(partner);
         }
-        if (twin < script.ranks)
+        if (isPaired)
         {
-            script.Send(twin, m_messageSize);
+            script.Send(script.rank - 1, m_messageSize);
         }
     }
 };
