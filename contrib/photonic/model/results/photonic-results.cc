@@ -3,6 +3,7 @@
 #include "photonic-results.h"
 
 #include "ns3/boolean.h"
+#include "ns3/photonic-components.h"
 #include "ns3/photonic-input-error.h"
 #include "ns3/photonic-schema.h"
 #include "ns3/simulator.h"
@@ -181,6 +182,11 @@ Results::WarnIfSet(const Object& part,
                 info.accessor->Get(&part, *value) && !IsDefault(info, *value))
             {
                 WarnOfIdle(name, why);
+            }
+            if (PointerValue chosen; DynamicCast<const ComponentChecker>(info.checker) &&
+                                     info.accessor->Get(&part, chosen) && chosen.GetObject())
+            {
+                WarnIfSet(*chosen.GetObject(), {}, why);
             }
         }
     }

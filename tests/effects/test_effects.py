@@ -1,0 +1,119 @@
+"""Every key, changed in every mode, changes a result, is named in a warning, or is refused.
+
+A key may need the right circumstances to show: a timeout needs a loss. The files in situations/
+describe those, and give the values that cannot be made up from a key's kind.
+"""
+
+import itertools
+import json
+import shutil
+import tomllib
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+import ns3_photonic as photonic
+from ns3_photonic import native_files
+from ns3_photonic.scenario import schema, values
+
+HERE = Path(__file__).parent
+FILES = [tomllib.loads(path.read_text()) for path in sorted(HERE.glob("situations/*.toml"))]
+GIVEN = {
+    table: {name: entry for file in FILES for name, entry in file.get(table, {}).items()}
+    for table in ("networks", "values", "on-networks", "of-patterns")
+}
+DECLARED = json.loads((native_files.folder() / "figures.json").read_bytes())
+FIGURES = {name for group in DECLARED["figures"].values() for name in group}
+# These only repeat the settings.
+ECHOES = ("seed", "tcp", "roce", "warnings")
+RECORDS = ("summary.json", "scenario.toml", "run.json")
+NUMBERS = {
+    "time": ["30us", "1us", "20ms", "10ns"],
+    "bytes": ["12KB", 1000, "2MB", 100],
+    "rate": ["3Gbps", "700Gbps"],
+    "int": [2, 1, 3, 0, 8],
+    "float": [0.5, 2, 40, -40],
+    "bool": [True, False],
+}
+
+
+def choices(section, name):
+    return schema.keys_of_any_mode(section)[name][0].choices
+
+
+def other_values(dotted, key, present):
+    for value in GIVEN["values"].get(dotted) or key.choices or NUMBERS[key.kind]:
+        with suppress(ValueError):
+            if values.check(key, value) != present:
+                yield value
+
+
+def outcome(scenario, folder):
+    """All that a run gives, and its warnings."""
+    shutil.rmtree(folder, ignore_errors=True)
+    photonic.run(scenario, out=folder, allow_incomplete=True, progress=False)
+    summary = json.loads((folder / "summary.json").read_bytes())
+    assert summary.keys() - FIGURES == set(), "these figures are not declared"
+    assert {table.stem for table in folder.glob("*.csv")} <= DECLARED["tables"].keys()
+    figures = {name: value for name, value in summary.items() if name not in ECHOES}
+    files = {path.name: path.read_bytes() for path in folder.iterdir() if path.name not in RECORDS}
+    # A capture that holds only its header shows nothing.
+    files = {name: data for name, data in files.items() if len(data) > 24 or "pcap" not in name}
+    return (figures, files), summary["warnings"]
+
+
+def situations(group, mode):
+    """The mode's scenario in each situation that it has the keys for."""
+    for changes in GIVEN[group].values():
+        scenario = photonic.Scenario.from_tables({}, HERE).with_values(mode, HERE)
+        scenario = scenario.with_values(changes, HERE)
+        active = {dotted for dotted, _, _ in active_keys(scenario)}
+        if changes.keys() <= active:
+            yield scenario
+
+
+def active_keys(scenario):
+    for section in scenario.sections:
+        for key, value in section.active.items():
+            yield schema.dotted(section.name, key.name), key, value
+
+
+def silent_keys(scenarios, is_wanted, folder):
+    """The keys that were changed to no effect in all these scenarios, and with no word of it."""
+    shown, silent = set(), set()
+    for scenario in scenarios:
+        try:
+            before, _ = outcome(scenario, folder)
+        except photonic.InputError:
+            continue
+        for dotted, key, present in active_keys(scenario):
+            if dotted in shown or not is_wanted(dotted):
+                continue
+            for value in other_values(dotted, key, present):
+                with suppress(photonic.InputError):
+                    after, warnings = outcome(scenario.with_values({dotted: value}, HERE), folder)
+                    silent.add(dotted)
+                    if after != before or any(dotted in warning for warning in warnings):
+                        shown.add(dotted)
+                        break
+    return " ".join(sorted(silent - shown))
+
+
+@pytest.mark.parametrize(
+    ("topology", "transport"),
+    list(itertools.product(choices("network", "topology"), choices("transport", "kind"))),
+)
+def test_keys_of_a_network_and_transport(topology, transport, tmp_path):
+    mode = GIVEN["networks"][topology] | {"network.topology": topology, "transport.kind": transport}
+    scenarios = situations("on-networks", mode)
+    silent = silent_keys(scenarios, lambda key: "workload." not in key, tmp_path / "run")
+    assert not silent, f"changed in vain, with no warning: {silent}"
+
+
+@pytest.mark.parametrize("pattern", choices("workload", "pattern"))
+def test_keys_of_a_pattern(pattern, tmp_path):
+    mode = {"transport.kind": "lossless", "workload.pattern": pattern, "workload.size_scale": 0.01}
+    scenarios = situations("of-patterns", mode | {"transport.packet_size": "4KB"})
+    silent = silent_keys(scenarios, lambda key: "workload." in key, tmp_path / "run")
+    assert not silent, f"changed in vain, with no warning: {silent}"
