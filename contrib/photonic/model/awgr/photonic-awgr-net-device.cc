@@ -2,16 +2,17 @@
 
 #include "photonic-awgr-net-device.h"
 
-#include "ns3/net-device-queue-interface.h"
+#include "../host/detail/photonic-host-interface.h"
+
+#include "ns3/log.h"
 #include "ns3/photonic-attributes.h"
-#include "ns3/queue-disc.h"
-#include "ns3/traffic-control-layer.h"
 
 #include <algorithm>
 
 namespace ns3::photonic
 {
 
+NS_LOG_COMPONENT_DEFINE("PhotonicAwgrNetDevice");
 NS_OBJECT_ENSURE_REGISTERED(AwgrNetDevice);
 
 namespace
@@ -37,7 +38,8 @@ AwgrNetDevice::GetTypeId()
                           "The bytes of Ethernet frames that may wait at a host. Further frames "
                           "are dropped. The lossless transport has no such limit.",
                           UintegerValue(UNLIMITED),
-                          MakeUintegerAccessor(&AwgrNetDevice::m_queueLimit),
+                          MakeUintegerAccessor(&AwgrNetDevice::SetHostQueueSize,
+                                               &AwgrNetDevice::GetHostQueueSize),
                           MakeBytesChecker(10'000, UNLIMITED));
     return tid;
 }
@@ -49,7 +51,6 @@ void
 AwgrNetDevice::DoDispose()
 {
     m_fabric = nullptr;
-    m_flowControl = nullptr;
     m_frames.clear();
     EthernetDevice::DoDispose();
 }
@@ -58,9 +59,14 @@ void
 AwgrNetDevice::Attach(Ptr<AwgrFabric> fabric)
 {
     m_fabric = fabric;
-    const auto queues = CreateObject<NetDeviceQueueInterface>();
-    AggregateObject(queues);
-    m_flowControl = queues->GetTxQueue(0);
+    GetInterface().GetQueue().SupportQueueDiscs();
+    NS_LOG_INFO("Device " << this << " joins the network " << fabric);
+}
+
+bool
+AwgrNetDevice::CarriesPlainFrames() const
+{
+    return true;
 }
 
 Ptr<Channel>
@@ -85,18 +91,18 @@ bool
 AwgrNetDevice::Transmit(EthernetFrame frame)
 {
     const auto label = frame.label;
-    const uint32_t payload = frame.packet->GetSize();
+    const uint32_t payload = frame.GetBytes();
     if (label.destination >= m_fabric->GetNDevices())
     {
-        Drop(frame.packet, DropCause::NO_ROUTE);
+        DropFrame(frame, DropCause::NO_ROUTE);
         return false;
     }
-    if (GetFrameBytes(payload) > m_queueLimit - m_queued)
+    auto& queue = GetInterface().GetQueue();
+    if (!queue.Accept(frame))
     {
-        Drop(frame.packet, DropCause::QUEUE);
         return false;
     }
-    m_queued += GetFrameBytes(payload);
+    queue.Add(frame);
     m_longest = std::max(m_longest, GetWireBytes(payload));
     const uint64_t tag = m_nextTag++;
     m_frames.emplace(tag, std::move(frame));
@@ -109,27 +115,7 @@ AwgrNetDevice::Transmit(EthernetFrame frame)
                                   GetFlowKey(label),
                                   true,
                                   IsSniffed()});
-    UpdateFlowControl();
     return true;
-}
-
-void
-AwgrNetDevice::UpdateFlowControl()
-{
-    const bool isFull = GetFrameBytes(GetMtu()) > m_queueLimit - m_queued;
-    if (!isFull && m_flowControl->IsStopped())
-    {
-        m_flowControl->Wake();
-    }
-    else if (isFull)
-    {
-        // Without a queue disc, ns-3 discards what is sent to a stopped queue, and uncounted.
-        const auto control = GetNode()->GetObject<TrafficControlLayer>();
-        if (control && control->GetRootQueueDiscOnDevice(this))
-        {
-            m_flowControl->Stop();
-        }
-    }
 }
 
 void
@@ -141,8 +127,7 @@ AwgrNetDevice::NotifyStarted(uint64_t tag)
 void
 AwgrNetDevice::NotifyDeparted(uint64_t tag)
 {
-    m_queued -= GetFrameBytes(m_frames.at(tag).packet->GetSize());
-    UpdateFlowControl();
+    GetInterface().GetQueue().Remove(m_frames.at(tag));
 }
 
 void

@@ -9,11 +9,6 @@
 
 #include <unordered_map>
 
-namespace ns3
-{
-class NetDeviceQueue;
-}
-
 namespace ns3::photonic
 {
 
@@ -53,13 +48,9 @@ class AwgrNetDevice : public EthernetDevice, private AwgrClient
     void NotifyDeparted(uint64_t tag) override;
     void NotifyArrived(uint64_t tag) override;
     void DoDispose() override;
-    /// Stop or wake a queue disc, by whether the longest frame would fit.
-    void UpdateFlowControl();
+    bool CarriesPlainFrames() const override;
 
     Ptr<AwgrFabric> m_fabric;                             ///< The network.
-    Ptr<NetDeviceQueue> m_flowControl;                    ///< What a queue disc watches.
-    uint64_t m_queueLimit;                                ///< The most bytes that may wait.
-    uint64_t m_queued{0};                                 ///< Those of frames that have not left.
     uint64_t m_nextTag{0};                                ///< Frames are numbered as they come.
     uint64_t m_reordered{0};                              ///< See GetFramesReordered.
     uint32_t m_longest{0};                                ///< See GetLongestFrame.

@@ -9,8 +9,6 @@
 #include "ns3/photonic-ethernet-device.h"
 #include "ns3/photonic-units.h"
 
-#include <deque>
-
 namespace ns3::photonic
 {
 
@@ -38,24 +36,11 @@ class BenesNetDevice : public EthernetDevice
 
   private:
     bool Transmit(EthernetFrame frame) override;
+    bool CarriesPlainFrames() const override;
     void DoDispose() override;
 
-    /// Stop counting the frames that have left, which thus need no event of their own.
-    void ForgetDepartures();
-    /// @return whether the longest frame would fit
-    bool HasRoom() const;
-    /// If a queue disc is held back, look again when the next frame has left.
-    void PlanWake();
-    /// Let the queue disc go on, if there is room.
-    void Wake();
-
-    uint64_t m_queueSize;                                ///< The bytes that may wait.
-    uint64_t m_queued{0};                                ///< The bytes that do.
-    std::deque<std::pair<Ticks, uint32_t>> m_departures; ///< When how many of them will have left.
-    Ptr<BenesChannel> m_channel;                         ///< The switch.
-    uint32_t m_port{0};                                  ///< The port on it.
-    Ptr<NetDeviceQueue> m_flowControl;                   ///< Holds a queue disc back.
-    bool m_isWakePlanned{false};                         ///< See PlanWake.
+    Ptr<BenesChannel> m_channel; ///< The switch.
+    uint32_t m_port{0};          ///< The port on it.
 };
 
 } // namespace ns3::photonic

@@ -14,7 +14,6 @@ namespace
 
 constexpr uint32_t FIRST_ADDRESS = 0x0a000001;
 constexpr uint32_t ADDRESS_COUNT = 0x00fffffe;
-constexpr uint16_t ETHER_TYPE_IPV4 = 0x0800;
 
 uint32_t
 ReadBigEndian(const uint8_t* bytes)
@@ -26,6 +25,29 @@ uint32_t
 ToHost(uint32_t address)
 {
     return address - FIRST_ADDRESS < ADDRESS_COUNT ? address - FIRST_ADDRESS : NO_HOST;
+}
+
+uint32_t
+HashAddresses(uint64_t source, uint32_t target, uint64_t transport, uint32_t ports)
+{
+    return static_cast<uint32_t>(Mix(Mix(source << 32 | target) ^ (transport << 32 | ports)));
+}
+
+PacketLabel
+ReadIpv6Label(const Packet& packet, uint32_t host)
+{
+    std::array<uint8_t, 44> header{};
+    packet.CopyData(header.data(), header.size());
+    const uint8_t trafficClass = header[0] << 4 | header[1] >> 4;
+    const bool hasPorts = header[6] == 6 || header[6] == 17;
+    return {host,
+            HashAddresses(ReadBigEndian(&header[20]),
+                          ReadBigEndian(&header[36]),
+                          header[6],
+                          hasPorts ? ReadBigEndian(&header[40]) : 0),
+            (trafficClass & 0x03) != 0,
+            static_cast<uint16_t>(packet.GetSize()),
+            static_cast<uint8_t>(trafficClass >> 5)};
 }
 
 } // namespace
@@ -60,6 +82,19 @@ GetHostNumber(Mac48Address address)
     return bytes[0] == 0x02 && bytes[1] == 0 ? ToHost(ReadBigEndian(&bytes[2])) : NO_HOST;
 }
 
+uint32_t
+HashFlow(uint32_t source,
+         uint32_t destination,
+         uint8_t ipProtocol,
+         uint16_t sourcePort,
+         uint16_t destinationPort)
+{
+    return HashAddresses(FIRST_ADDRESS + source,
+                         FIRST_ADDRESS + destination,
+                         ipProtocol,
+                         uint32_t{sourcePort} << 16 | destinationPort);
+}
+
 PacketLabel
 ReadLabel(const Packet& packet, uint16_t protocol, const Address& destination)
 {
@@ -68,7 +103,9 @@ ReadLabel(const Packet& packet, uint16_t protocol, const Address& destination)
         const uint32_t host = Mac48Address::IsMatchingType(destination)
                                   ? GetHostNumber(Mac48Address::ConvertFrom(destination))
                                   : NO_HOST;
-        return {host, host, false, static_cast<uint16_t>(packet.GetSize())};
+        return protocol == ETHER_TYPE_IPV6
+                   ? ReadIpv6Label(packet, host)
+                   : PacketLabel{host, host, false, static_cast<uint16_t>(packet.GetSize())};
     }
     // ns-3 writes no IP options, so the ports follow the first 20 bytes.
     std::array<uint8_t, 33> header{};
@@ -81,9 +118,10 @@ ReadLabel(const Packet& packet, uint16_t protocol, const Address& destination)
     const uint32_t ports = hasPorts ? ReadBigEndian(&header[20]) : 0;
     const uint32_t headers = 20 + (hasPorts && transport == 6 ? 4 * (header[32] >> 4) : 0);
     return {ToHost(target),
-            static_cast<uint32_t>(Mix(Mix(source << 32 | target) ^ (transport << 32 | ports))),
+            HashAddresses(source, target, transport, ports),
             (header[1] & 0x03) != 0,
-            static_cast<uint16_t>(packet.GetSize() - headers)};
+            static_cast<uint16_t>(packet.GetSize() - headers),
+            static_cast<uint8_t>(header[1] >> 5)};
 }
 
 } // namespace ns3::photonic

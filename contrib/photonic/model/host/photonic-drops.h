@@ -17,7 +17,10 @@ enum class DropCause : uint8_t
     CORRUPTION, ///< It arrived with a bit error.
     NO_ROUTE,   ///< No host has its address.
     OVERSIZE,   ///< It was longer than the MTU.
-    QUEUE_DISC, ///< A queue disc on the sending host dropped it.
+    QUEUE_DISC, ///< A queue disc dropped it.
+    COLLISION,  ///< Other light of its wavelength was in the same fibre.
+    TUNING,     ///< Its laser or receiver was changing wavelength.
+    WATCHDOG,   ///< Its queue had been paused for so long that the switch gave it up.
 };
 
 /// The name of each cause in the results.
@@ -26,7 +29,10 @@ inline constexpr std::array DROP_CAUSE_NAMES{"queue",
                                              "corruption",
                                              "no_route",
                                              "oversize",
-                                             "queue_disc"};
+                                             "queue_disc",
+                                             "collision",
+                                             "tuning",
+                                             "watchdog"};
 
 /// Frames lost, by cause.
 struct DropCounts

@@ -2,9 +2,15 @@
 
 #include "photonic-ethernet-device.h"
 
+#include "detail/photonic-host-interface.h"
+
+#include "ns3/boolean.h"
 #include "ns3/ethernet-header.h"
+#include "ns3/log.h"
+#include "ns3/pcap-file-wrapper.h"
 #include "ns3/photonic-attributes.h"
 #include "ns3/photonic-input-error.h"
+#include "ns3/pointer.h"
 #include "ns3/trace-helper.h"
 
 #include <cerrno>
@@ -14,6 +20,7 @@
 namespace ns3::photonic
 {
 
+NS_LOG_COMPONENT_DEFINE("PhotonicEthernetDevice");
 NS_OBJECT_ENSURE_REGISTERED(EthernetDevice);
 
 namespace
@@ -36,6 +43,11 @@ EthernetDevice::GetTypeId()
                           UintegerValue(1500),
                           MakeUintegerAccessor(&EthernetDevice::m_mtu),
                           MakeBytesChecker(MIN_MTU, MAX_MTU))
+            .AddAttribute("ReceiveErrorModel",
+                          "Decides which of the arriving packets are lost as corrupt.",
+                          PointerValue(),
+                          MakePointerAccessor(&EthernetDevice::m_errorModel),
+                          MakePointerChecker<ErrorModel>())
             .AddTraceSource("MacTx",
                             "The node has handed over a packet.",
                             MakeTraceSourceAccessor(&EthernetDevice::m_macTx),
@@ -48,10 +60,11 @@ EthernetDevice::GetTypeId()
                             "A packet was refused before transmission.",
                             MakeTraceSourceAccessor(&EthernetDevice::m_macTxDrop),
                             "ns3::Packet::TracedCallback")
-            .AddTraceSource("PhyRxDrop",
-                            "A packet was lost to an outage or a bit error.",
-                            MakeTraceSourceAccessor(&EthernetDevice::m_phyRxDrop),
-                            "ns3::Packet::TracedCallback")
+            .AddTraceSource(
+                "PhyRxDrop",
+                "A packet was lost on its way: to an outage, a collision or a bit error.",
+                MakeTraceSourceAccessor(&EthernetDevice::m_phyRxDrop),
+                "ns3::Packet::TracedCallback")
             .AddTraceSource("Drop",
                             "A packet was lost, for any cause, with the name of the cause.",
                             MakeTraceSourceAccessor(&EthernetDevice::m_dropTrace),
@@ -67,6 +80,9 @@ EthernetDevice::GetTypeId()
     return tid;
 }
 
+EthernetDevice::EthernetDevice() = default;
+EthernetDevice::~EthernetDevice() = default;
+
 void
 EthernetDevice::DoDispose()
 {
@@ -74,6 +90,7 @@ EthernetDevice::DoDispose()
     m_receive.Nullify();
     m_promiscReceive.Nullify();
     m_sniffer = {};
+    m_errorModel = nullptr;
     NetDevice::DoDispose();
 }
 
@@ -90,61 +107,217 @@ EthernetDevice::GetHost() const
     return m_host;
 }
 
-bool
-EthernetDevice::Send(Ptr<Packet> packet, const Address& destination, uint16_t protocol)
+void
+EthernetDevice::EnableArp()
 {
-    ++m_framesSent;
-    if (!m_macTx.IsEmpty())
+    if (m_address == Mac48Address())
     {
-        m_macTx(packet);
+        m_address = Mac48Address::Allocate();
     }
-    if (packet->GetSize() > m_mtu)
+    m_usesArp = true;
+    NS_LOG_INFO("Device " << this << " is the station " << m_address);
+}
+
+void
+EthernetDevice::SetReceiveErrorModel(Ptr<ErrorModel> model)
+{
+    m_errorModel = model;
+}
+
+HostInterface&
+EthernetDevice::GetInterface()
+{
+    if (!m_interface)
     {
-        Drop(packet, DropCause::OVERSIZE);
-        return false;
+        m_interface = std::make_unique<HostInterface>(*this);
     }
-    return Transmit({packet, ReadLabel(*packet, protocol, destination), m_host, protocol});
+    return *m_interface;
+}
+
+void
+EthernetDevice::SetHostQueueSize(uint64_t bytes)
+{
+    GetInterface().GetQueue().SetLimit(bytes);
+}
+
+uint64_t
+EthernetDevice::GetHostQueueSize() const
+{
+    return m_interface ? m_interface->GetQueue().GetLimit() : UNLIMITED;
+}
+
+std::vector<DataRate>
+EthernetDevice::GetLinkRates() const
+{
+    return {};
+}
+
+void
+EthernetDevice::SpareFromMarks(uint64_t)
+{
 }
 
 bool
-EthernetDevice::SendFrom(Ptr<Packet>, const Address&, const Address&, uint16_t)
+EthernetDevice::CarriesPlainFrames() const
 {
     return false;
+}
+
+bool
+EthernetDevice::IsObserved() const
+{
+    return IsSniffed() || m_errorModel || !m_macTx.IsEmpty() || !m_macRx.IsEmpty() ||
+           !m_macTxDrop.IsEmpty() || !m_phyRxDrop.IsEmpty() || !m_dropTrace.IsEmpty() ||
+           !m_promiscReceive.IsNull();
+}
+
+bool
+EthernetDevice::Send(Ptr<Packet> packet, const Address& destination, uint16_t protocol)
+{
+    if (m_usesArp)
+    {
+        return SendFrom(packet, m_address, destination, protocol);
+    }
+    return SendFrame({packet, ReadLabel(*packet, protocol, destination), m_host, protocol});
+}
+
+bool
+EthernetDevice::SendFrom(Ptr<Packet> packet,
+                         const Address& source,
+                         const Address& destination,
+                         uint16_t protocol)
+{
+    if (!m_usesArp)
+    {
+        Drop(packet, DropCause::NO_ROUTE);
+        return false;
+    }
+    EthernetFrame frame{packet, ReadLabel(*packet, protocol, destination), m_host, protocol};
+    frame.SetAddresses({Mac48Address::ConvertFrom(source), Mac48Address::ConvertFrom(destination)});
+    return SendFrame(frame);
 }
 
 bool
 EthernetDevice::SupportsSendFrom() const
 {
-    return false;
+    return m_usesArp;
+}
+
+bool
+EthernetDevice::SendFrame(EthernetFrame frame)
+{
+    ++m_framesSent;
+    if (frame.plain && !CarriesPlainFrames())
+    {
+        frame.packet = frame.GetPacket();
+    }
+    if (!m_macTx.IsEmpty())
+    {
+        m_macTx(frame.GetPacket());
+    }
+    if (frame.GetBytes() > m_mtu)
+    {
+        DropFrame(frame, DropCause::OVERSIZE);
+        return false;
+    }
+    return Transmit(frame);
 }
 
 void
 EthernetDevice::Deliver(const EthernetFrame& frame)
 {
+    if (!DropIfCorrupt(frame))
+    {
+        HandUp(frame);
+    }
+}
+
+bool
+EthernetDevice::DropIfCorrupt(const EthernetFrame& frame)
+{
+    const bool isCorrupt = m_errorModel && m_errorModel->IsCorrupt(frame.GetPacket());
+    if (isCorrupt)
+    {
+        DropFrame(frame, DropCause::CORRUPTION);
+    }
+    return isCorrupt;
+}
+
+void
+EthernetDevice::HandUp(const EthernetFrame& frame)
+{
     ++m_framesDelivered;
+    if (frame.isMarked && frame.packet)
+    {
+        WriteCongestionMark(*frame.packet, frame.protocol);
+    }
     Sniff(frame);
+    if (!frame.plain)
+    {
+        PassToNode(frame);
+        return;
+    }
     if (!m_macRx.IsEmpty())
+    {
+        m_macRx(frame.GetPacket());
+    }
+    if (!GetInterface().Receive(frame))
+    {
+        DropFrame(frame, DropCause::NO_ROUTE);
+    }
+}
+
+void
+EthernetDevice::PassToNode(const EthernetFrame& frame)
+{
+    MacAddresses addresses{GetHostMac(frame.source), m_address};
+    auto type = PACKET_HOST;
+    if (m_usesArp)
+    {
+        addresses = frame.GetAddresses();
+        frame.ForgetAddresses();
+        type = addresses.destination.IsBroadcast()  ? PACKET_BROADCAST
+               : addresses.destination.IsGroup()    ? PACKET_MULTICAST
+               : addresses.destination == m_address ? PACKET_HOST
+                                                    : PACKET_OTHERHOST;
+    }
+    if (type != PACKET_OTHERHOST && !m_macRx.IsEmpty())
     {
         m_macRx(frame.packet);
     }
-    const Address source = GetHostMac(frame.source);
+    const Address source = addresses.source;
     if (!m_promiscReceive.IsNull())
     {
-        m_promiscReceive(this, frame.packet, frame.protocol, source, m_address, PACKET_HOST);
+        m_promiscReceive(this, frame.packet, frame.protocol, source, addresses.destination, type);
     }
-    if (!m_receive.IsNull())
+    else if (type == PACKET_OTHERHOST)
+    {
+        Drop(frame.packet, DropCause::NO_ROUTE);
+    }
+    if (type != PACKET_OTHERHOST && !m_receive.IsNull())
     {
         m_receive(this, frame.packet, frame.protocol, source);
     }
 }
 
 void
+EthernetDevice::DropFrame(const EthernetFrame& frame, DropCause cause)
+{
+    const bool isTraced =
+        !m_dropTrace.IsEmpty() || !m_phyRxDrop.IsEmpty() || !m_macTxDrop.IsEmpty();
+    Drop(isTraced ? frame.GetPacket() : nullptr, cause);
+}
+
+void
 EthernetDevice::Drop(Ptr<const Packet> packet, DropCause cause)
 {
+    NS_LOG_LOGIC("Device " << this
+                           << " drops a frame: " << DROP_CAUSE_NAMES[static_cast<size_t>(cause)]);
     ++m_drops[cause];
     if (packet)
     {
-        const bool wasOnTheWire = cause == DropCause::OUTAGE || cause == DropCause::CORRUPTION;
+        const bool wasOnTheWire = cause == DropCause::OUTAGE || cause == DropCause::CORRUPTION ||
+                                  cause == DropCause::COLLISION || cause == DropCause::TUNING;
         (wasOnTheWire ? m_phyRxDrop : m_macTxDrop)(packet);
         m_dropTrace(packet, DROP_CAUSE_NAMES[static_cast<size_t>(cause)]);
     }
@@ -168,12 +341,6 @@ EthernetDevice::GetFramesDelivered() const
     return m_framesDelivered;
 }
 
-bool
-EthernetDevice::IsSniffed() const
-{
-    return !m_sniffer.IsEmpty();
-}
-
 void
 EthernetDevice::Sniff(const EthernetFrame& frame)
 {
@@ -182,11 +349,11 @@ EthernetDevice::Sniff(const EthernetFrame& frame)
         return;
     }
     EthernetHeader header(false);
-    header.SetSource(GetHostMac(frame.source));
-    header.SetDestination(frame.label.destination == NO_HOST ? Mac48Address::GetBroadcast()
-                                                             : GetHostMac(frame.label.destination));
+    const auto addresses = frame.GetAddresses();
+    header.SetSource(addresses.source);
+    header.SetDestination(addresses.destination);
     header.SetLengthType(frame.protocol);
-    const auto framed = frame.packet->Copy();
+    const auto framed = frame.GetPacket()->Copy();
     framed->AddHeader(header);
     m_sniffer(framed);
 }
@@ -202,11 +369,13 @@ EthernetDevice::EnablePcap(const std::string& path)
                          std::strerror(errno),
                          errno == EMFILE ? "; raise `ulimit -n` above the number of hosts" : "");
     }
-    PcapHelper pcap;
-    pcap.HookDefaultSink<EthernetDevice>(
-        this,
-        "Sniffer",
-        pcap.CreateFile(path, std::ios::out, PcapHelper::DLT_EN10MB));
+    NS_LOG_INFO("Device " << this << " writes " << path);
+    // At 400 Gb/s, 32 full frames would share a stamp in microseconds.
+    const auto file =
+        CreateObjectWithAttributes<PcapFileWrapper>("NanosecMode", BooleanValue(true));
+    file->Open(path, std::ios::out);
+    file->Init(PcapHelper::DLT_EN10MB);
+    PcapHelper().HookDefaultSink<EthernetDevice>(this, "Sniffer", file);
 }
 
 void
@@ -214,6 +383,7 @@ EthernetDevice::SetLinkState(bool isUp)
 {
     if (m_isLinkUp != isUp)
     {
+        NS_LOG_INFO("The link of device " << this << " goes " << (isUp ? "up" : "down"));
         m_isLinkUp = isUp;
         m_linkChange();
     }
@@ -285,7 +455,7 @@ EthernetDevice::GetBroadcast() const
 bool
 EthernetDevice::IsMulticast() const
 {
-    return false;
+    return m_usesArp;
 }
 
 Address
@@ -327,7 +497,7 @@ EthernetDevice::SetNode(Ptr<Node> node)
 bool
 EthernetDevice::NeedsArp() const
 {
-    return false;
+    return m_usesArp;
 }
 
 void

@@ -1,113 +1,137 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+// How an EthernetPort is set up and looked at. The way of a frame is in photonic-port-traffic.cc.
+
 #include "photonic-ethernet-port.h"
 
+#include "../host/detail/photonic-host-interface.h"
+#include "detail/photonic-class-queues.h"
+#include "detail/photonic-priority-flow-control.h"
+#include "detail/photonic-switch-disc.h"
 #include "photonic-packet-switch.h"
 
-#include "ns3/ipv4-header.h"
-#include "ns3/net-device-queue-interface.h"
-#include "ns3/photonic-attributes.h"
-#include "ns3/photonic-link-recorder.h"
-#include "ns3/photonic-packet-stats.h"
-#include "ns3/queue-disc.h"
-#include "ns3/simulator.h"
+#include "ns3/double.h"
+#include "ns3/log.h"
+#include "ns3/photonic-input-error.h"
 #include "ns3/traffic-control-layer.h"
+
+#include <unordered_set>
 
 namespace ns3::photonic
 {
 
+NS_LOG_COMPONENT_DEFINE("PhotonicEthernetPort");
 NS_OBJECT_ENSURE_REGISTERED(EthernetPort);
 
 namespace
 {
 
-constexpr uint32_t PREAMBLE_AND_GAP =
-    EthernetDevice::GetWireBytes(0) - EthernetDevice::GetFrameBytes(0);
+constexpr uint64_t DEFAULT_ECN_THRESHOLD = 30'000;
 
-Ticks
-GetNow()
+/// @return some ports and all that they lead to, in the order in which they are found
+std::vector<EthernetPort*>
+FindJoinedPorts(const std::vector<EthernetPort*>& starts)
 {
-    return Simulator::Now().GetTimeStep();
-}
-
-void
-WriteCongestionMark(Packet& packet)
-{
-    Ipv4Header header;
-    packet.RemoveHeader(header);
-    header.SetEcn(Ipv4Header::ECN_CE);
-    if (Node::ChecksumEnabled())
+    std::vector<EthernetPort*> ports;
+    std::unordered_set<const void*> seen;
+    const auto add = [&](EthernetPort* port) {
+        if (port && seen.insert(port).second)
+        {
+            ports.push_back(port);
+        }
+    };
+    std::ranges::for_each(starts, add);
+    // NOLINTNEXTLINE(modernize-loop-convert): the list grows.
+    for (size_t next = 0; next < ports.size(); ++next)
     {
-        header.EnableChecksum();
+        const auto* const owner = ports[next]->GetSwitch();
+        add(ports[next]->GetPeer());
+        const uint32_t siblings = owner && seen.insert(owner).second ? owner->GetPortCount() : 0;
+        for (uint32_t number = 0; number < siblings; ++number)
+        {
+            add(PeekPointer(owner->GetPort(number)));
+        }
     }
-    packet.AddHeader(header);
+    return ports;
 }
 
-} // namespace
-
-/// The one event that a port keeps pending, so that a frame allocates nothing.
-class EthernetPort::ArrivalEvent : public EventImpl
+/// The stations that a port reaches through optics and switches, for ns-3's routing protocols.
+class EthernetSegment : public Channel
 {
   public:
-    explicit ArrivalEvent(EthernetPort* port)
-        : m_port(port)
+    std::size_t GetNDevices() const override
     {
+        return stations.size();
     }
 
-    /// Note what the arrival will touch. These are only hints, and may be stale by then.
-    void Expect(const Transit& frame, const PacketSwitch* nextSwitch)
+    Ptr<NetDevice> GetDevice(std::size_t index) const override
     {
-        m_frame = &frame;
-        m_receiver = frame.receiver;
-        m_nextSwitch = nextSwitch;
+        return stations.at(index);
     }
 
-  private:
-    void Notify() override
-    {
-        // In a large network each of these is a cache miss, and they would come one after another.
-        __builtin_prefetch(m_frame);
-        __builtin_prefetch(&m_frame->isCorrupt);
-        __builtin_prefetch(&m_port->m_queuedBytes);
-        if (m_receiver)
-        {
-            __builtin_prefetch(&m_receiver->m_frames);
-            __builtin_prefetch(static_cast<const void*>(&m_receiver->m_switch));
-            __builtin_prefetch(&m_receiver->m_phyRxEnd);
-        }
-        for (size_t offset = 0; m_nextSwitch && offset < sizeof(PacketSwitch); offset += 64)
-        {
-            __builtin_prefetch(reinterpret_cast<const char*>(m_nextSwitch) + offset);
-        }
-        m_port->HandleArrival();
-    }
-
-    EthernetPort* m_port;
-    const Transit* m_frame{nullptr};
-    const EthernetPort* m_receiver{nullptr};
-    const PacketSwitch* m_nextSwitch{nullptr};
+    std::vector<EthernetPort*> stations;
 };
+
+} // namespace
 
 TypeId
 EthernetPort::GetTypeId()
 {
-    static TypeId tid =
-        TypeId("ns3::photonic::EthernetPort")
+    static TypeId tid = [] {
+        const auto bytes = MakeBytesChecker(0, UNLIMITED);
+        const auto share = MakeDoubleChecker<double>(0, 1);
+        // Setting takes effect at once, and a number can be read even where it is "auto".
+        const auto marks = [](Ptr<const AttributeAccessor> stored, auto inEffect) {
+            return Create<FunctionAccessor<EthernetPort>>(
+                [stored](EthernetPort& port, const AttributeValue& value) {
+                    const bool isStored = stored->Set(&port, value);
+                    port.UpdateMarking();
+                    return isStored;
+                },
+                [stored, inEffect](const EthernetPort& port, AttributeValue& value) {
+                    auto* const number = dynamic_cast<decltype(inEffect(Marking{}))*>(&value);
+                    if (number)
+                    {
+                        *number = inEffect(port.m_marking);
+                    }
+                    return number || stored->Get(&port, value);
+                });
+        };
+        return TypeId("ns3::photonic::EthernetPort")
             .SetParent<EthernetDevice>()
             .SetGroupName("Photonic")
             .AddConstructor<EthernetPort>()
             .AddAttribute("QueueSize",
-                          "The bytes that may wait at a switch's port. A frame that does not fit "
-                          "is dropped.",
+                          "The bytes that may wait at a switch's port, or with priorities in each "
+                          "of its queues. A frame that does not fit is dropped.",
                           UintegerValue(1 << 20),
                           MakeUintegerAccessor(&EthernetPort::m_queueSize),
                           MakeBytesChecker(0, UNLIMITED))
-            .AddAttribute("EcnThreshold",
-                          "An ECN-capable frame that finds more bytes than this waiting at a port "
-                          "is marked.",
-                          UintegerValue(30'000),
-                          MakeUintegerAccessor(&EthernetPort::m_ecnThreshold),
-                          MakeBytesChecker(0, UNLIMITED))
+            .AddAttribute(
+                "EcnThreshold",
+                "An ECN-capable frame that finds more bytes than this waiting at a port is marked, "
+                "or may be if there is a ramp. auto is the transport's choice, or else 30 KB.",
+                StringValue("auto"),
+                marks(MakeAutoAccessor<UintegerValue>(&EthernetPort::m_ecnThreshold, bytes),
+                      [](const Marking& marking) { return UintegerValue(marking.minBytes); }),
+                MakeAutoChecker(bytes))
+            .AddAttribute(
+                "EcnMaxThreshold",
+                "Makes marking a ramp, as in RED: from ecn_threshold up to this many bytes the "
+                "chance of a mark rises, and above it every frame is marked. auto is DCQCN's "
+                "value under that, and otherwise no ramp.",
+                StringValue("auto"),
+                marks(MakeAutoAccessor<UintegerValue>(&EthernetPort::m_ecnMaxThreshold, bytes),
+                      [](const Marking& marking) { return UintegerValue(marking.maxBytes); }),
+                MakeAutoChecker(bytes))
+            .AddAttribute(
+                "EcnProbability",
+                "The chance of a mark at the top of the ramp. auto is DCQCN's value under that, "
+                "and otherwise 1.",
+                StringValue("auto"),
+                marks(MakeAutoAccessor<DoubleValue>(&EthernetPort::m_ecnProbability, share),
+                      [](const Marking& marking) { return DoubleValue(marking.maxProbability); }),
+                MakeAutoChecker(share))
             .AddTraceSource("PhyTxBegin",
                             "A packet begins to leave.",
                             MakeTraceSourceAccessor(&EthernetPort::m_phyTxBegin),
@@ -120,28 +144,53 @@ EthernetPort::GetTypeId()
                             "A packet has arrived.",
                             MakeTraceSourceAccessor(&EthernetPort::m_phyRxEnd),
                             "ns3::Packet::TracedCallback")
+            .AddTraceSource("Enqueue",
+                            "A packet has been accepted for sending.",
+                            MakeTraceSourceAccessor(&EthernetPort::m_enqueue),
+                            "ns3::Packet::TracedCallback")
+            .AddTraceSource("Dequeue",
+                            "The same as PhyTxBegin.",
+                            MakeTraceSourceAccessor(&EthernetPort::m_phyTxBegin),
+                            "ns3::Packet::TracedCallback")
+            .AddTraceSource("BytesInQueue",
+                            "The bytes that wait at the port have changed, from and to.",
+                            MakeTraceSourceAccessor(&EthernetPort::m_queueTrace),
+                            "ns3::TracedValueCallback::Uint32")
+            .AddTraceSource("Pause",
+                            "The priorities that the next port has paused have changed.",
+                            MakeTraceSourceAccessor(&EthernetPort::m_pauseTrace),
+                            "ns3::photonic::EthernetPort::PauseTracedCallback")
             .AddTraceSource("Mark",
                             "A packet has been marked as having met congestion.",
                             MakeTraceSourceAccessor(&EthernetPort::m_markTrace),
                             "ns3::Packet::TracedCallback");
+    }();
     return tid;
-}
-
-EthernetPort::EthernetPort()
-    : m_arrivalEvent(Create<ArrivalEvent>(this))
-{
 }
 
 EthernetPort::~EthernetPort() = default;
 
 void
+EthernetPort::NotifyConstructionCompleted()
+{
+    EthernetDevice::NotifyConstructionCompleted();
+    if (m_ecnThreshold && m_ecnMaxThreshold && *m_ecnMaxThreshold < *m_ecnThreshold)
+    {
+        throw InputError("network.ecn_max_threshold",
+                         *m_ecnMaxThreshold,
+                         " bytes is below network.ecn_threshold, ",
+                         *m_ecnThreshold,
+                         " bytes, where the ramp begins");
+    }
+}
+
+void
 EthernetPort::DoInitialize()
 {
-    const auto control = GetNode() ? GetNode()->GetObject<TrafficControlLayer>() : nullptr;
-    const auto queues = GetObject<NetDeviceQueueInterface>();
-    if (control && queues && control->GetRootQueueDiscOnDevice(this))
+    m_hasDisc = HasInterface() && GetInterface().GetQueue().HasDisc();
+    if (m_hasDisc && m_switch)
     {
-        m_discQueue = queues->GetTxQueue(0);
+        m_switchDisc = std::make_unique<SwitchDisc>(*this);
     }
     EthernetDevice::DoInitialize();
 }
@@ -151,10 +200,30 @@ EthernetPort::DoDispose()
 {
     m_frames = {};
     m_inFlight = 0;
+    m_queuedBytes = 0;
+    m_classes.reset();
+    m_flowControl.reset();
+    m_switchDisc.reset();
     m_arrivalEvent->Cancel();
     m_transmitFibre = m_receiveFibre = nullptr;
-    m_discQueue = nullptr;
+    m_segment = nullptr;
+    m_linkObserver = nullptr;
     EthernetDevice::DoDispose();
+}
+
+std::vector<Ptr<EthernetPort>>
+EthernetPort::FindAll(const NodeContainer& nodes)
+{
+    std::vector<EthernetPort*> starts;
+    for (auto node = nodes.Begin(); node != nodes.End(); ++node)
+    {
+        for (uint32_t index = 0; index < (*node)->GetNDevices(); ++index)
+        {
+            starts.push_back(PeekPointer(DynamicCast<EthernetPort>((*node)->GetDevice(index))));
+        }
+    }
+    const auto ports = FindJoinedPorts(starts);
+    return {ports.begin(), ports.end()};
 }
 
 void
@@ -177,22 +246,158 @@ EthernetPort::GetTransmitFibre() const
     return m_transmitFibre;
 }
 
+Ptr<WdmChannel>
+EthernetPort::GetReceiveFibre() const
+{
+    return m_receiveFibre;
+}
+
 Ptr<Channel>
 EthernetPort::GetChannel() const
 {
-    return m_transmitFibre;
+    const auto* const peer = NeedsArp() ? GetPeer() : nullptr;
+    if (!peer || (peer->m_receiveFibre == m_transmitFibre && !peer->m_switch))
+    {
+        return m_transmitFibre;
+    }
+    if (!m_segment)
+    {
+        m_segment = CreateObject<EthernetSegment>();
+    }
+    auto& stations = StaticCast<EthernetSegment>(m_segment)->stations;
+    stations = FindJoinedPorts({const_cast<EthernetPort*>(this)});
+    std::erase_if(stations, [](const auto* port) { return port->m_switch; });
+    return m_segment;
+}
+
+Lightpath
+EthernetPort::TracePath() const
+{
+    Lightpath path;
+    if (m_transmitFibre)
+    {
+        m_transmitFibre->Follow(path);
+    }
+    return path;
+}
+
+EthernetPort*
+EthernetPort::GetPeer() const
+{
+    return dynamic_cast<EthernetPort*>(TracePath().receiver);
+}
+
+Time
+EthernetPort::GetPathDelay() const
+{
+    return TimeStep(TracePath().delay);
+}
+
+DataRate
+EthernetPort::GetRate() const
+{
+    return m_transmitFibre ? m_transmitFibre->GetDataRate() : DataRate();
+}
+
+std::vector<DataRate>
+EthernetPort::GetLinkRates() const
+{
+    return m_transmitFibre ? std::vector{GetRate()} : std::vector<DataRate>{};
+}
+
+void
+EthernetPort::SetLinkObserver(LinkObserver* observer)
+{
+    m_linkObserver = observer;
 }
 
 void
 EthernetPort::SupportQueueDiscs()
 {
-    AggregateObject(CreateObject<NetDeviceQueueInterface>());
+    GetInterface().GetQueue().SupportQueueDiscs();
+    if (m_switch && !GetNode()->GetObject<TrafficControlLayer>())
+    {
+        GetNode()->AggregateObject(CreateObject<TrafficControlLayer>());
+    }
+}
+
+void
+EthernetPort::UsePriorities(const IntList& weights)
+{
+    NS_LOG_INFO("Port " << this << " serves priorities "
+                        << (weights.empty() ? "strictly" : "by weight"));
+    if (!m_classes)
+    {
+        m_classes = std::make_unique<ClassQueues>();
+        std::vector<Transit> waiting(m_frames.GetSize() - m_inFlight);
+        for (auto frame = waiting.rbegin(); frame != waiting.rend(); ++frame)
+        {
+            *frame = m_frames.PopNewest();
+        }
+        for (auto& frame : waiting)
+        {
+            m_classes->Push(std::move(frame));
+        }
+    }
+    m_classes->SetWeights(weights);
+}
+
+void
+EthernetPort::SuggestMarking(const Marking& marking)
+{
+    m_suggestedMarking = marking;
+    UpdateMarking();
+}
+
+void
+EthernetPort::SpareFromMarks(uint64_t bytes)
+{
+    m_sparedBytes = bytes;
+    UpdateMarking();
+}
+
+void
+EthernetPort::UpdateMarking()
+{
+    m_marking = m_suggestedMarking.value_or(Marking{DEFAULT_ECN_THRESHOLD});
+    if (m_suggestedMarking && !(m_switch && m_switch->m_buffer))
+    {
+        // A queue that overflows before it marks would tell the sender nothing.
+        m_marking.minBytes = std::min(m_marking.minBytes, m_queueSize / 2);
+    }
+    m_marking.minBytes = std::max(m_ecnThreshold.value_or(m_marking.minBytes), m_sparedBytes);
+    m_marking.maxBytes = m_ecnMaxThreshold.value_or(m_marking.maxBytes);
+    m_marking.maxProbability = m_ecnProbability.value_or(m_marking.maxProbability);
+}
+
+Marking
+EthernetPort::GetMarking() const
+{
+    return m_marking;
 }
 
 void
 EthernetPort::SetSwitch(PacketSwitch* owner)
 {
     m_switch = owner;
+}
+
+PacketSwitch*
+EthernetPort::GetSwitch() const
+{
+    return m_switch;
+}
+
+uint32_t
+EthernetPort::GetLink() const
+{
+    return m_link;
+}
+
+void
+EthernetPort::SetQueueRecorder(QueueRecorder* recorder)
+{
+    m_queueRecorder = recorder;
 }
 
 void
@@ -222,11 +427,20 @@ EthernetPort::AssignStreams(int64_t stream)
     return 1;
 }
 
-uint64_t
-EthernetPort::GetQueuedBytes()
+FastRandom&
+EthernetPort::GetRandom()
 {
-    CatchUp(GetNow());
-    return m_queuedBytes;
+    if (!m_random)
+    {
+        m_random.emplace().SetStream(m_stream);
+    }
+    return *m_random;
+}
+
+uint64_t
+EthernetPort::GetPeakQueuedBytes() const
+{
+    return m_peakBytes;
 }
 
 uint64_t
@@ -241,16 +455,17 @@ EthernetPort::GetMarks() const
     return m_marks;
 }
 
-Time
-EthernetPort::GetClearTime()
+bool
+EthernetPort::CarriesPlainFrames() const
 {
-    ResolvePath();
-    Ticks end = m_busyUntil;
-    for (uint32_t i = m_inFlight; i < m_frames.GetSize(); ++i)
-    {
-        end += m_clock(m_frames[i].frameBytes + PREAMBLE_AND_GAP);
-    }
-    return Max(Simulator::Now(), TimeStep(end + m_delay));
+    return true;
+}
+
+bool
+EthernetPort::IsObserved() const
+{
+    return EthernetDevice::IsObserved() || !m_phyTxBegin.IsEmpty() || !m_phyTxEnd.IsEmpty() ||
+           !m_phyRxEnd.IsEmpty() || !m_enqueue.IsEmpty() || !m_markTrace.IsEmpty();
 }
 
 void
@@ -265,22 +480,15 @@ EthernetPort::SetLinkUp(bool isUp)
         NotifyPathChanged(0, 0);
     }
     m_isDown = !isUp;
-    SetLinkState(isUp);
-}
-
-void
-EthernetPort::SetHeld(bool isHeld)
-{
-    const Ticks now = GetNow();
-    CatchUp(now);
-    m_isHeld = isHeld;
-    m_busyUntil = std::max(m_busyUntil, now);
-    for (uint32_t i = m_inFlight; isHeld && i < m_frames.GetSize(); ++i)
+    if (m_flowControl)
     {
-        Report(m_frames[i], OutageObserver::Effect::HELD);
+        m_flowControl->NotifyLinkChanged();
     }
-    CatchUp(now);
-    ScheduleEvents(now);
+    SetLinkState(isUp);
+    if (m_linkObserver)
+    {
+        m_linkObserver->NotifyLinkChanged(*this);
+    }
 }
 
 void
@@ -293,287 +501,12 @@ EthernetPort::SetListening(bool isListening)
     }
 }
 
-std::vector<Transit>
-EthernetPort::TakeQueue()
-{
-    const Ticks now = GetNow();
-    CatchUp(now);
-    std::vector<Transit> frames(m_frames.GetSize() - m_inFlight);
-    for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame)
-    {
-        *frame = m_frames.PopNewest();
-    }
-    m_queuedBytes = 0;
-    ScheduleEvents(now);
-    return frames;
-}
-
 void
 EthernetPort::Follow(uint32_t, Lightpath& path)
 {
     path.receiver = m_isListening ? this : nullptr;
-    path.delay += m_switch ? m_switch->GetLatency().GetTimeStep() : 0;
-}
-
-void
-EthernetPort::NotifyPathChanged(uint32_t, Ticks cutAt)
-{
-    if (!m_frames.IsEmpty())
-    {
-        // The frames that were due before now took the old path, which is still the known one.
-        const Ticks now = GetNow();
-        CatchUp(now);
-        for (uint32_t i = 0; i < m_inFlight; ++i)
-        {
-            if (m_frames[i].arrival - m_delay + cutAt > now)
-            {
-                m_frames[i].receiver = nullptr;
-            }
-        }
-    }
-    m_isPathKnown = false;
-    if (HasQueue())
-    {
-        ResolvePath();
-    }
-}
-
-void
-EthernetPort::ResolvePath()
-{
-    if (m_isPathKnown)
-    {
-        return;
-    }
-    NS_ABORT_MSG_UNLESS(m_transmitFibre, "The port has no transmit fibre");
-    Lightpath path;
-    m_transmitFibre->Follow(path);
-    m_isPathKnown = true;
-    m_receiver = dynamic_cast<EthernetPort*>(path.receiver);
-    // Lost light keeps the old delay, by which the frames still on the fibre are judged.
-    m_delay = m_receiver ? path.delay : std::max(m_delay, path.delay);
-    m_nextSwitch = m_receiver ? m_receiver->m_switch : nullptr;
-    m_clock = WireClock(m_transmitFibre->GetDataRate());
-    m_logBitSurvival = std::log1p(-path.bitErrorRate);
-    m_context = (m_receiver ? m_receiver : this)->GetNode()->GetId();
-    if (path.bitErrorRate > 0 && !m_random)
-    {
-        m_random.emplace().SetStream(m_stream);
-    }
-}
-
-bool
-EthernetPort::Transmit(EthernetFrame frame)
-{
-    Transit transit{};
-    transit.packet.reset(GetPointer(frame.packet));
-    transit.header = {frame.label.destination, frame.label.flow};
-    transit.source = frame.source;
-    transit.protocol = frame.protocol;
-    transit.frameBytes = GetFrameBytes(frame.packet->GetSize());
-    transit.payload = frame.label.payload;
-    transit.isEcnCapable = frame.label.isEcnCapable;
-    return Enqueue(std::move(transit));
-}
-
-bool
-EthernetPort::Enqueue(Transit&& frame)
-{
-    __builtin_prefetch(&m_queuedBytes);
-    __builtin_prefetch(&m_discQueue);
-    __builtin_prefetch(&m_phyTxEnd);
-    __builtin_prefetch(PeekPointer(m_arrivalEvent));
-    if (m_isDown)
-    {
-        Lose(frame);
-        return false;
-    }
-    const Ticks now = GetNow();
-    CatchUp(now);
-    ResolvePath();
-    m_isWatched = m_discQueue || IsSniffed() || !m_phyTxBegin.IsEmpty() || !m_phyTxEnd.IsEmpty();
-    if (m_isHeld || m_busyUntil > now)
-    {
-        const bool fits = m_queuedBytes + frame.frameBytes <= m_queueSize;
-        if (m_isHeld)
-        {
-            Report(frame, fits ? OutageObserver::Effect::HELD : OutageObserver::Effect::OVERFLOWED);
-        }
-        if (!fits)
-        {
-            Drop(frame.packet.get(), DropCause::QUEUE);
-            return false;
-        }
-        if (frame.isEcnCapable && m_queuedBytes > m_ecnThreshold)
-        {
-            frame.isMarked = true;
-            ++m_marks;
-            m_markTrace(frame.packet.get());
-        }
-    }
-    else
-    {
-        m_busyUntil = now;
-    }
-    m_queuedBytes += frame.frameBytes;
-    m_frames.Push(std::move(frame));
-    CatchUp(now);
-    if (m_discQueue && HasQueue())
-    {
-        m_discQueue->Stop();
-    }
-    ScheduleEvents(now);
-    return true;
-}
-
-void
-EthernetPort::CatchUp(Ticks now)
-{
-    while (HasQueue() && m_busyUntil <= now && !m_isHeld)
-    {
-        StartNext();
-    }
-}
-
-void
-EthernetPort::StartNext()
-{
-    auto& frame = m_frames[m_inFlight];
-    const uint32_t wireBytes = frame.frameBytes + PREAMBLE_AND_GAP;
-    const Ticks start = m_busyUntil;
-    m_busyUntil += m_clock(wireBytes);
-    m_queuedBytes -= frame.frameBytes;
-    ++m_inFlight;
-    frame.receiver = m_receiver;
-    frame.arrival = m_busyUntil + m_delay;
-    frame.departure = m_switch ? frame.departure : start;
-    frame.isCorrupt = m_logBitSurvival < 0 &&
-                      m_random->Uniform() >= std::exp(8 * frame.frameBytes * m_logBitSurvival);
-    if (m_recorder)
-    {
-        m_recorder->Add(m_link, start, m_busyUntil, wireBytes);
-    }
-    if (m_isWatched)
-    {
-        const auto view = frame.ToFrame();
-        if (!m_phyTxEnd.IsEmpty())
-        {
-            Simulator::Schedule(TimeStep(std::max<Ticks>(m_busyUntil - GetNow(), 0)),
-                                [this, view] { m_phyTxEnd(view.packet); });
-        }
-        m_phyTxBegin(view.packet);
-        Sniff(view);
-    }
-}
-
-void
-EthernetPort::ScheduleEvents(Ticks now)
-{
-    if (m_inFlight > 0 && !m_hasArrivalEvent)
-    {
-        m_hasArrivalEvent = true;
-        const auto& frame = m_frames[0];
-        static_cast<ArrivalEvent&>(*m_arrivalEvent).Expect(frame, m_nextSwitch);
-        const bool tookAnOldPath = frame.receiver && frame.receiver != m_receiver;
-        Simulator::ScheduleWithContext(tookAnOldPath ? frame.receiver->GetNode()->GetId()
-                                                     : m_context,
-                                       TimeStep(std::max<Ticks>(frame.arrival - now, 0)),
-                                       GetPointer(m_arrivalEvent));
-    }
-    if (m_isWatched && !m_hasEndEvent && !m_isHeld &&
-        (HasQueue() || (m_discQueue && m_discQueue->IsStopped())))
-    {
-        m_hasEndEvent = true;
-        Simulator::ScheduleWithContext(GetNode()->GetId(),
-                                       TimeStep(HasQueue() ? m_busyUntil - now : 0),
-                                       &EthernetPort::HandleTransmitEnd,
-                                       this);
-    }
-}
-
-void
-EthernetPort::HandleTransmitEnd()
-{
-    const Ticks now = GetNow();
-    CatchUp(now);
-    if (m_discQueue && !HasQueue())
-    {
-        m_discQueue->Wake();
-    }
-    m_hasEndEvent = false;
-    ScheduleEvents(now);
-}
-
-void
-EthernetPort::HandleArrival()
-{
-    const Ticks now = GetNow();
-    CatchUp(now);
-    Transit frame = m_frames.Pop();
-    --m_inFlight;
-    m_hasArrivalEvent = false;
-    ScheduleEvents(now);
-    if (frame.receiver)
-    {
-        frame.receiver->Receive(std::move(frame), now);
-    }
-    else
-    {
-        Lose(frame);
-    }
-}
-
-void
-EthernetPort::Receive(Transit&& frame, Ticks now)
-{
-    if (m_isDown)
-    {
-        Lose(frame);
-        return;
-    }
-    if (frame.isCorrupt)
-    {
-        Drop(frame.packet.get(), DropCause::CORRUPTION);
-        return;
-    }
-    if (!m_phyRxEnd.IsEmpty())
-    {
-        m_phyRxEnd(frame.packet.get());
-    }
-    if (m_switch)
-    {
-        if (IsSniffed())
-        {
-            Sniff(frame.ToFrame());
-        }
-        m_switch->Receive(std::move(frame));
-        return;
-    }
-    if (frame.isMarked)
-    {
-        WriteCongestionMark(*frame.packet);
-    }
-    if (m_stats)
-    {
-        m_stats->Add(frame.payload, now - frame.departure, frame.hops);
-    }
-    Deliver(frame.ToFrame());
-}
-
-void
-EthernetPort::Lose(const Transit& frame)
-{
-    Report(frame, OutageObserver::Effect::LOST);
-    Drop(frame.packet.get(), DropCause::OUTAGE);
-}
-
-void
-EthernetPort::Report(const Transit& frame, OutageObserver::Effect effect) const
-{
-    if (m_observer)
-    {
-        m_observer->NotifyHit(frame.source, frame.header.destination, effect);
-    }
+    // A host with several ports takes no time to receive its own frames.
+    path.delay += m_switch && !m_switch->m_hostDevice ? m_switch->GetLatency().GetTimeStep() : 0;
 }
 
 } // namespace ns3::photonic

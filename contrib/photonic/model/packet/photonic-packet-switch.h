@@ -8,16 +8,20 @@
 #include "ns3/photonic-route-table.h"
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <unordered_map>
 
 namespace ns3::photonic
 {
 
+class SharedBuffer;
+
 /**
  * @ingroup photonic
  * A store-and-forward switch with output queues and no IP stack. It forwards by host number,
- * and spreads flows over equal ways by a hash that is salted for each switch.
+ * and spreads flows over equal ways by a hash that is salted for each switch. Among ports with
+ * ARP (see EthernetDevice::EnableArp) it is a learning bridge, with no spanning tree.
  */
 class PacketSwitch : public Object, private QueueProbe
 {
@@ -34,6 +38,9 @@ class PacketSwitch : public Object, private QueueProbe
         PACKET
     };
 
+    PacketSwitch();
+    ~PacketSwitch() override;
+
     /// Add a port, which must belong to a node. @return its number, counted from 0
     uint32_t AddPort(Ptr<EthernetPort> port);
     /// @return a port
@@ -46,10 +53,27 @@ class PacketSwitch : public Object, private QueueProbe
     /// @return what stays together on one way
     Unit GetUnit() const;
 
+    /// Give every port a queue for each priority, which are served as PriorityWeights says.
+    void UsePriorities();
+
+    /**
+     * Make this the inside of a host with several ports. What the host sends is routed to one of
+     * them, what arrives for it is delivered, and other frames are forwarded.
+     * @param host the host, on whose node this switch has to be
+     * @return the one device, already on that node, that IP and the transports use
+     */
+    Ptr<EthernetDevice> MakeHostDevice(uint32_t host);
+    /// @return that device, or null
+    Ptr<EthernetDevice> GetHostDevice() const;
+
     /// @return the table that is used unless another router is set
     RouteTable& GetRouteTable();
     /// Use another router, which has to outlive the run.
     void SetRouter(Router* router);
+    /// @return the router in use
+    Router* GetRouter() const;
+    /// @return the rule, which may be null until a choice is made
+    Ptr<RoutingRule> GetRule() const;
     /// Choose among ways by this rule, which several switches may share, and not by "shortest".
     void SetRule(Ptr<RoutingRule> rule);
     /// Choose for each packet, unless a unit was named. For traffic that tolerates reordering.
@@ -72,6 +96,15 @@ class PacketSwitch : public Object, private QueueProbe
     void Receive(Transit&& frame);
     /// Route a frame that is in the switch, and queue it.
     void Forward(Transit&& frame);
+    /// Offer every routed frame, with its port, to a function, which returns true if it takes it.
+    void SetDiversion(std::function<bool(uint32_t egress, Transit& frame)> diversion);
+    /// Count a frame that waits outside the ports against PFC's thresholds, if its priority is
+    /// lossless, until a port sends it or it is discarded. @return false if there is no room
+    bool Charge(Transit& frame, uint32_t egress);
+    /// Drop a frame that is in the switch, at the port that it came by.
+    void Discard(const Transit& frame, DropCause cause);
+    /// @return whether PFC keeps a frame's priority from being dropped here
+    bool IsLossless(const Transit& frame) const;
 
     /**
      * Say what becomes of a frame to a host that an outage has cut off.
@@ -89,7 +122,17 @@ class PacketSwitch : public Object, private QueueProbe
     /// Use a fixed random stream for the salt and for random choices. @return 1, the streams used
     int64_t AssignStreams(int64_t stream);
 
+  protected:
+    void NotifyConstructionCompleted() override;
+    void DoDispose() override;
+
   private:
+    class HostDevice;
+    friend class EthernetPort;
+    friend class FlowControlDomain;
+    friend class PriorityFlowControl;
+    friend class SharedBuffer;
+
     /// A flow's present choice.
     struct Flowlet
     {
@@ -98,18 +141,33 @@ class PacketSwitch : public Object, private QueueProbe
     };
 
     bool HasBacklog(uint32_t port) const override;
-    void DoDispose() override;
+    /// Share memory among the ports, if they do not yet. @param bytes unless the user has chosen
+    SharedBuffer& ShareBuffer(uint64_t bytes);
+
+    /// @return whether a frame is for the host that this switch is inside
+    bool IsForItsHost(const Transit& frame) const
+    {
+        return m_hostDevice && frame.header.destination == m_hostDevice->GetHost();
+    }
+
+    /// Tell that host's senders which priorities a port has paused.
+    void TellSenders();
+    /// Forward a frame that is addressed by MAC.
+    void Bridge(Transit&& frame);
     /// Hold or drop a frame that has no route.
     void HandleUnroutable(Transit&& frame);
 
-    Router* m_router{&m_table};             ///< Knows the ways.
-    Ptr<RoutingRule> m_rule;                ///< Chooses among them.
-    bool m_isAdaptive{false};               ///< Whether that rule is.
-    Unit m_unit;                            ///< What stays together.
-    uint64_t m_salt{0};                     ///< Makes this switch's hash its own.
-    FastRandom m_random;                    ///< For choices that are not hashed.
-    std::vector<Ptr<EthernetPort>> m_ports; ///< By number.
-    RouteTable m_table;                     ///< The default router.
+    Router* m_router{&m_table};                          ///< Knows the ways.
+    Ptr<RoutingRule> m_rule;                             ///< Chooses among them.
+    bool m_isAdaptive{false};                            ///< Whether that rule is.
+    Unit m_unit;                                         ///< What stays together.
+    uint64_t m_salt{0};                                  ///< Makes this switch's hash its own.
+    FastRandom m_random;                                 ///< For choices that are not hashed.
+    std::vector<Ptr<EthernetPort>> m_ports;              ///< By number.
+    Ptr<EthernetDevice> m_hostDevice;                    ///< See MakeHostDevice.
+    std::unique_ptr<SharedBuffer> m_buffer;              ///< Null if each queue has its own memory.
+    std::function<bool(uint32_t, Transit&)> m_diversion; ///< See SetDiversion.
+    RouteTable m_table;                                  ///< The default router.
     std::function<void(uint32_t, uint32_t, uint32_t)> m_meter; ///< See SetMeter.
     Time m_latency;                                            ///< Of every frame.
     Time m_flowletGap;                                         ///< The pause that ends a flowlet.
@@ -119,6 +177,11 @@ class PacketSwitch : public Object, private QueueProbe
     uint64_t m_holdLimit{0};                                   ///< The most that it may be.
     uint32_t m_hostCount{0};                                   ///< See HoldUnroutable.
     OutageObserver* m_observer{nullptr};                       ///< Hears of held and lost frames.
+    std::optional<uint64_t> m_bufferSize; ///< The shared memory that the user chose.
+    double m_bufferAlpha;         ///< The multiple of the free memory that a queue may hold.
+    IntList m_weights;            ///< By priority; none for strict priority.
+    bool m_usesPriorities{false}; ///< See UsePriorities.
+    std::map<Mac48Address, uint16_t> m_stations; ///< The port that each was last heard on.
 };
 
 } // namespace ns3::photonic

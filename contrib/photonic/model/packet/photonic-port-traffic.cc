@@ -1,0 +1,614 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+// The way of a frame through an EthernetPort: queue, transmitter, fibre and receiver.
+
+#include "../host/detail/photonic-host-interface.h"
+#include "detail/photonic-class-queues.h"
+#include "detail/photonic-priority-flow-control.h"
+#include "detail/photonic-queue-recorder.h"
+#include "detail/photonic-shared-buffer.h"
+#include "detail/photonic-switch-disc.h"
+#include "photonic-ethernet-port.h"
+#include "photonic-packet-switch.h"
+
+#include "ns3/photonic-link-recorder.h"
+#include "ns3/photonic-packet-stats.h"
+#include "ns3/simulator.h"
+
+namespace ns3::photonic
+{
+
+namespace
+{
+
+constexpr uint32_t PREAMBLE_AND_GAP =
+    EthernetDevice::GetWireBytes(0) - EthernetDevice::GetFrameBytes(0);
+/// The part of a PacketSwitch that routing a frame reads.
+constexpr size_t SWITCH_HOT_BYTES = 320;
+
+} // namespace
+
+/// The one event that a port keeps pending, so that a frame allocates nothing.
+class EthernetPort::ArrivalEvent : public EventImpl
+{
+  public:
+    explicit ArrivalEvent(EthernetPort* port)
+        : m_port(port)
+    {
+    }
+
+    /// Note what the arrival will touch. These are only hints, and may be stale by then.
+    void Expect(const Transit& frame, const PacketSwitch* nextSwitch)
+    {
+        m_frame = &frame;
+        m_receiver = frame.receiver;
+        m_nextSwitch = nextSwitch;
+    }
+
+  private:
+    void Notify() override
+    {
+        // In a large network each of these is a cache miss, and they would come one after another.
+        __builtin_prefetch(m_frame);
+        __builtin_prefetch(&m_frame->plain);
+        __builtin_prefetch(&m_port->m_queuedBytes);
+        if (m_receiver)
+        {
+            __builtin_prefetch(&m_receiver->m_frames);
+            __builtin_prefetch(static_cast<const void*>(&m_receiver->m_switch));
+            __builtin_prefetch(&m_receiver->m_phyRxEnd);
+        }
+        for (size_t offset = 0; m_nextSwitch && offset < SWITCH_HOT_BYTES; offset += 64)
+        {
+            __builtin_prefetch(reinterpret_cast<const char*>(m_nextSwitch) + offset);
+        }
+        m_port->HandleArrival();
+    }
+
+    EthernetPort* m_port;
+    const Transit* m_frame{nullptr};
+    const EthernetPort* m_receiver{nullptr};
+    const PacketSwitch* m_nextSwitch{nullptr};
+};
+
+EthernetPort::EthernetPort()
+    : m_arrivalEvent(Create<ArrivalEvent>(this))
+{
+}
+
+bool
+EthernetPort::Transmit(EthernetFrame frame)
+{
+    return Enqueue(Transit::From(frame));
+}
+
+bool
+EthernetPort::Enqueue(Transit&& frame)
+{
+    __builtin_prefetch(&m_queuedBytes);
+    __builtin_prefetch(&m_phyTxBegin);
+    __builtin_prefetch(&m_queueTrace);
+    __builtin_prefetch(PeekPointer(m_arrivalEvent));
+    if (m_hasDisc && m_switchDisc && !m_isDown && !m_switch->IsLossless(frame))
+    {
+        return m_switchDisc->Enqueue(std::move(frame));
+    }
+    return Accept(std::move(frame));
+}
+
+bool
+EthernetPort::Accept(Transit&& frame)
+{
+    if (m_isDown)
+    {
+        Lose(frame);
+        return false;
+    }
+    const Ticks now = NowInTicks();
+    CatchUp(now);
+    ResolvePath();
+    m_isWatched = m_hasDisc || IsSniffed() || !m_phyTxBegin.IsEmpty() || !m_phyTxEnd.IsEmpty() ||
+                  !m_enqueue.IsEmpty() || !m_queueTrace.IsEmpty();
+    m_busyUntil = std::max(m_busyUntil, now);
+    const bool waits =
+        m_isHeld || m_busyUntil > now || (m_classes && m_classes->IsPaused(frame.priority));
+    if (waits)
+    {
+        const uint64_t queued = m_classes ? m_classes->GetBytes(frame.priority) : m_queuedBytes;
+        if (!MakeRoom(frame, queued))
+        {
+            return false;
+        }
+        if (queued > m_marking.minBytes && !(m_classes && m_marking.isAtDequeue))
+        {
+            Mark(frame, queued);
+        }
+    }
+    if (m_isWatched && !m_enqueue.IsEmpty())
+    {
+        m_enqueue(frame.ToFrame().GetPacket());
+    }
+    frame.arrival = now;
+    m_queuedBytes += frame.frameBytes;
+    if (waits)
+    {
+        m_classes ? m_classes->Push(std::move(frame)) : m_frames.Push(std::move(frame));
+        m_peakBytes = std::max(m_peakBytes, m_queuedBytes);
+        TraceQueue(now);
+        if (m_hasDisc)
+        {
+            GetInterface().GetQueue().StopDisc();
+        }
+    }
+    else
+    {
+        m_frames.Push(std::move(frame));
+        StartNext();
+    }
+    ScheduleEvents(now);
+    return true;
+}
+
+bool
+EthernetPort::MakeRoom(Transit& frame, uint64_t queued)
+{
+    const bool isShared =
+        m_classes && m_switch && m_switch->m_buffer && frame.ingress != NO_INGRESS;
+    const bool fits = isShared ? m_switch->m_buffer->Admit(frame, this)
+                               : queued + frame.frameBytes <= m_queueSize;
+    if (m_isHeld)
+    {
+        Report(frame, fits ? OutageObserver::Effect::HELD : OutageObserver::Effect::OVERFLOWED);
+    }
+    if (!fits)
+    {
+        Discard(frame, DropCause::QUEUE);
+    }
+    return fits;
+}
+
+void
+EthernetPort::Mark(Transit& frame, uint64_t queued)
+{
+    const auto& ramp = m_marking;
+    if (frame.isEcnCapable &&
+        (queued > ramp.maxBytes ||
+         GetRandom().Uniform() * static_cast<double>(ramp.maxBytes - ramp.minBytes) <
+             ramp.maxProbability * static_cast<double>(queued - ramp.minBytes)))
+    {
+        frame.isMarked = true;
+        ++m_marks;
+        if (!m_markTrace.IsEmpty())
+        {
+            m_markTrace(frame.ToFrame().GetPacket());
+        }
+    }
+}
+
+void
+EthernetPort::TraceQueue(Ticks time)
+{
+    if (m_queueRecorder)
+    {
+        m_queueRecorder->Add(m_link, time, m_queuedBytes);
+    }
+    if (m_isWatched)
+    {
+        const auto bytes = static_cast<uint32_t>(std::min<uint64_t>(m_queuedBytes, UINT32_MAX));
+        if (bytes != m_tracedBytes)
+        {
+            m_queueTrace(std::exchange(m_tracedBytes, bytes), bytes);
+        }
+    }
+}
+
+void
+EthernetPort::CatchUp(Ticks now)
+{
+    if (!HasQueue() || m_busyUntil > now)
+    {
+        return;
+    }
+    if (m_classes)
+    {
+        CatchUpByClass(now);
+        return;
+    }
+    while (HasQueue() && m_busyUntil <= now && !m_isHeld)
+    {
+        const Ticks start = m_busyUntil;
+        StartNext();
+        TraceQueue(start);
+    }
+}
+
+void
+EthernetPort::CatchUpByClass(Ticks now)
+{
+    while (m_busyUntil <= now && m_classes->HasReady(m_isHeld))
+    {
+        const Ticks start = m_busyUntil;
+        Transit frame = m_classes->Pop();
+        const uint64_t behind = m_classes->GetBytes(frame.priority);
+        if (m_marking.isAtDequeue && behind > m_marking.minBytes)
+        {
+            Mark(frame, behind);
+        }
+        if (m_flowControl)
+        {
+            m_flowControl->NoteDelay(frame);
+        }
+        m_frames.Push(std::move(frame));
+        StartNext();
+        TraceQueue(start);
+    }
+}
+
+void
+EthernetPort::StartNext()
+{
+    auto& frame = m_frames[m_inFlight];
+    const uint32_t wireBytes = frame.frameBytes + PREAMBLE_AND_GAP;
+    const Ticks start = m_busyUntil;
+    m_busyUntil += m_clock.Send(wireBytes);
+    m_queuedBytes -= frame.frameBytes;
+    ++m_inFlight;
+    frame.receiver = m_receiver;
+    frame.arrival = m_busyUntil + m_delay;
+    frame.departure = m_switch && frame.hops > 0 ? frame.departure : start;
+    frame.isCorrupt = m_logBitSurvival < 0 &&
+                      GetRandom().Uniform() >= std::exp(8 * frame.frameBytes * m_logBitSurvival);
+    if (frame.isCharged)
+    {
+        m_switch->m_buffer->Release(frame);
+        frame.isCharged = false;
+    }
+    if (frame.pauseRoot != 0 && m_flowControl && m_flowControl->IsRoot(frame.pauseRoot))
+    {
+        frame.pauseRoot = 0;
+    }
+    if (m_recorder)
+    {
+        m_recorder->Add(m_link, start, m_busyUntil, wireBytes);
+    }
+    if (m_isWatched && (IsSniffed() || !m_phyTxBegin.IsEmpty() || !m_phyTxEnd.IsEmpty()))
+    {
+        const auto view = frame.ToFrame();
+        const auto packet = view.GetPacket();
+        if (!m_phyTxEnd.IsEmpty())
+        {
+            Simulator::Schedule(TimeStep(std::max<Ticks>(m_busyUntil - NowInTicks(), 0)),
+                                [this, packet] { m_phyTxEnd(packet); });
+        }
+        m_phyTxBegin(packet);
+        Sniff(view);
+    }
+}
+
+void
+EthernetPort::ScheduleEvents(Ticks now)
+{
+    if (m_inFlight > 0 && !m_hasArrivalEvent)
+    {
+        m_hasArrivalEvent = true;
+        const auto& frame = m_frames[0];
+        static_cast<ArrivalEvent&>(*m_arrivalEvent).Expect(frame, m_nextSwitch);
+        const bool tookAnOldPath = frame.receiver && frame.receiver != m_receiver;
+        Simulator::ScheduleWithContext(tookAnOldPath ? frame.receiver->GetNode()->GetId()
+                                                     : m_context,
+                                       TimeStep(std::max<Ticks>(frame.arrival - now, 0)),
+                                       GetPointer(m_arrivalEvent));
+    }
+    if (!(m_isWatched || m_isAwaited) || m_hasEndEvent)
+    {
+        return;
+    }
+    const bool hasNext = m_classes ? m_classes->HasReady(m_isHeld) : HasQueue() && !m_isHeld;
+    if (hasNext ||
+        (m_hasDisc && !HasQueue() && !m_isHeld && GetInterface().GetQueue().IsDiscStopped()))
+    {
+        m_hasEndEvent = true;
+        Simulator::ScheduleWithContext(GetNode()->GetId(),
+                                       TimeStep(hasNext ? m_busyUntil - now : 0),
+                                       &EthernetPort::HandleTransmitEnd,
+                                       this);
+    }
+}
+
+void
+EthernetPort::HandleTransmitEnd()
+{
+    const Ticks now = NowInTicks();
+    CatchUp(now);
+    if (m_hasDisc && !HasQueue())
+    {
+        GetInterface().GetQueue().WakeDisc();
+    }
+    m_hasEndEvent = false;
+    ScheduleEvents(now);
+}
+
+void
+EthernetPort::HandleArrival()
+{
+    const Ticks now = NowInTicks();
+    CatchUp(now);
+    Transit frame = m_frames.Pop();
+    --m_inFlight;
+    m_hasArrivalEvent = false;
+    ScheduleEvents(now);
+    if (frame.receiver)
+    {
+        frame.receiver->Receive(std::move(frame), now);
+    }
+    else
+    {
+        Lose(frame);
+    }
+}
+
+void
+EthernetPort::Receive(Transit&& frame, Ticks now)
+{
+    if (m_isDown)
+    {
+        Lose(frame);
+        return;
+    }
+    if (frame.isCorrupt)
+    {
+        Discard(frame, DropCause::CORRUPTION);
+        return;
+    }
+    if (HasErrorModel() && DropIfCorrupt(frame.ToFrame()))
+    {
+        return;
+    }
+    if (!m_phyRxEnd.IsEmpty())
+    {
+        m_phyRxEnd(frame.ToFrame().GetPacket());
+    }
+    const bool isPause = frame.protocol == ETHER_TYPE_MAC_CONTROL && m_flowControl;
+    if ((m_switch || isPause) && IsSniffed())
+    {
+        Sniff(frame.ToFrame());
+    }
+    if (isPause)
+    {
+        m_flowControl->Receive(frame);
+        return;
+    }
+    if (m_switch && !m_switch->IsForItsHost(frame))
+    {
+        frame.ingress = m_number;
+        m_switch->Receive(std::move(frame));
+        return;
+    }
+    if (m_stats)
+    {
+        m_stats->Add(frame.payload, now - frame.departure, frame.hops);
+    }
+    if (frame.pauseRoot != 0 && m_flowControl)
+    {
+        m_flowControl->NoteVictim(frame);
+    }
+    m_switch ? m_switch->m_hostDevice->Deliver(frame.ToFrame()) : HandUp(frame.ToFrame());
+}
+
+void
+EthernetPort::Lose(const Transit& frame)
+{
+    Report(frame, OutageObserver::Effect::LOST);
+    Discard(frame, DropCause::OUTAGE);
+}
+
+void
+EthernetPort::Discard(const Transit& frame, DropCause cause)
+{
+    if (frame.isCharged)
+    {
+        m_switch->m_buffer->Release(frame);
+    }
+    DropFrame(frame.ToFrame(), cause);
+}
+
+void
+EthernetPort::Report(const Transit& frame, OutageObserver::Effect effect) const
+{
+    if (m_observer && frame.protocol != ETHER_TYPE_MAC_CONTROL)
+    {
+        m_observer->NotifyHit(frame.source, frame.header.destination, effect);
+    }
+}
+
+void
+EthernetPort::SetHeld(bool isHeld)
+{
+    const Ticks now = NowInTicks();
+    CatchUp(now);
+    m_isHeld = isHeld;
+    if (isHeld)
+    {
+        VisitQueue([this](const Transit& frame) { Report(frame, OutageObserver::Effect::HELD); });
+    }
+    Restart(now);
+    TellSenders();
+}
+
+void
+EthernetPort::SetPaused(uint8_t priorities)
+{
+    const Ticks now = NowInTicks();
+    CatchUp(now);
+    m_classes->SetPaused(priorities);
+    Restart(now);
+    TellSenders();
+    m_pauseTrace(priorities);
+}
+
+void
+EthernetPort::SendControl(Transit&& frame)
+{
+    const Ticks now = NowInTicks();
+    CatchUp(now);
+    m_isWatched = m_isWatched || IsSniffed() || IsObserved();
+    m_queuedBytes += frame.frameBytes;
+    m_classes->PushControl(std::move(frame));
+    Restart(now);
+}
+
+void
+EthernetPort::Restart(Ticks now)
+{
+    m_busyUntil = std::max(m_busyUntil, now);
+    CatchUp(now);
+    ScheduleEvents(now);
+}
+
+void
+EthernetPort::TellSenders()
+{
+    if (m_switch)
+    {
+        m_switch->TellSenders();
+    }
+    else if (HasInterface())
+    {
+        const uint8_t paused = m_classes ? m_classes->GetPaused() : 0;
+        GetInterface().NotifyPaused(m_isHeld ? UINT8_MAX : paused, m_queuedBytes);
+    }
+}
+
+void
+EthernetPort::VisitQueue(const std::function<void(const Transit&)>& visit) const
+{
+    for (uint32_t i = m_inFlight; i < m_frames.GetSize(); ++i)
+    {
+        visit(m_frames[i]);
+    }
+    if (m_classes)
+    {
+        m_classes->Visit(visit);
+    }
+}
+
+std::vector<Transit>
+EthernetPort::TakeQueue()
+{
+    const Ticks now = NowInTicks();
+    CatchUp(now);
+    std::vector<Transit> frames(m_frames.GetSize() - m_inFlight);
+    for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame)
+    {
+        *frame = m_frames.PopNewest();
+    }
+    if (m_classes)
+    {
+        frames = m_classes->Take(UINT8_MAX);
+    }
+    for (const auto& frame : frames)
+    {
+        m_queuedBytes -= frame.frameBytes;
+    }
+    if (m_switchDisc)
+    {
+        m_switchDisc->Take(frames);
+    }
+    TraceQueue(now);
+    ScheduleEvents(now);
+    return frames;
+}
+
+uint64_t
+EthernetPort::GetQueuedBytes()
+{
+    CatchUp(NowInTicks());
+    return m_queuedBytes;
+}
+
+Time
+EthernetPort::GetFlightEnd()
+{
+    CatchUp(NowInTicks());
+    return m_inFlight == 0 ? Now() : Max(Now(), TimeStep(m_frames[m_inFlight - 1].arrival));
+}
+
+Time
+EthernetPort::GetClearTime()
+{
+    ResolvePath();
+    const bool isStalled = m_classes && m_classes->GetPaused() != 0 && HasQueue();
+    Ticks end = isStalled ? std::max(m_busyUntil, NowInTicks()) : m_busyUntil;
+    VisitQueue(
+        [&](const Transit& frame) { end += m_clock.Measure(frame.frameBytes + PREAMBLE_AND_GAP); });
+    end += m_switchDisc ? m_clock.Measure(m_switchDisc->GetWireBytes()) : 0;
+    return Max(Simulator::Now(), TimeStep(end + m_delay));
+}
+
+void
+EthernetPort::NotifyPathChanged(uint32_t, Ticks cutAt)
+{
+    if (m_inFlight > 0 || HasQueue())
+    {
+        // The frames that were due before now took the old path, which is still the known one.
+        const Ticks now = NowInTicks();
+        CatchUp(now);
+        for (uint32_t i = 0; i < m_inFlight; ++i)
+        {
+            if (m_frames[i].arrival - m_delay + cutAt > now)
+            {
+                m_frames[i].receiver = nullptr;
+            }
+        }
+    }
+    m_isPathKnown = false;
+    if (HasQueue())
+    {
+        ResolvePath();
+    }
+    if (m_flowControl)
+    {
+        m_flowControl->NotifyLinkChanged();
+    }
+    if (m_switch && m_switch->m_hostDevice)
+    {
+        m_switch->m_hostDevice->GetInterface().NotifyRatesChanged();
+    }
+    else if (HasInterface())
+    {
+        GetInterface().NotifyRatesChanged();
+    }
+    if (m_linkObserver)
+    {
+        m_linkObserver->NotifyLinkChanged(*this);
+    }
+}
+
+void
+EthernetPort::ResolvePath()
+{
+    if (m_isPathKnown)
+    {
+        return;
+    }
+    NS_ABORT_MSG_UNLESS(m_transmitFibre, "The port has no transmit fibre");
+    const Lightpath path = TracePath();
+    m_isPathKnown = true;
+    m_receiver = dynamic_cast<EthernetPort*>(path.receiver);
+    // Lost light keeps the old delay, by which the frames still on the fibre are judged.
+    m_delay = m_receiver ? path.delay : std::max(m_delay, path.delay);
+    m_nextSwitch = m_receiver ? m_receiver->m_switch : nullptr;
+    m_clock.SetRate(m_transmitFibre->GetDataRate());
+    m_logBitSurvival = std::log1p(-path.bitErrorRate);
+    m_context = (m_receiver ? m_receiver : this)->GetNode()->GetId();
+    if (path.bitErrorRate > 0)
+    {
+        GetRandom();
+    }
+    if (m_flowControl)
+    {
+        m_flowControl->NotifyPathResolved();
+    }
+}
+
+} // namespace ns3::photonic
