@@ -31,7 +31,7 @@ LinkRecorder::AddLink(const std::string& layer,
     {
         m_layers.push_back(layer);
     }
-    m_links.push_back({source, target, ocs, rate.GetBitRate(), 0});
+    m_links.push_back({source, target, ocs, rate.GetBitRate()});
     m_loads.push_back({0, 0, index});
     return m_links.size() - 1;
 }
@@ -52,9 +52,32 @@ LinkRecorder::SetRate(uint32_t link, DataRate rate)
         const Time from = Max(Simulator::Now(), TimeStep(m_loads[link].end));
         const double loss =
             static_cast<double>(changed.rate) - static_cast<double>(rate.GetBitRate());
-        changed.earlierBits += loss * ToSeconds(from);
+        m_rateChanges.push_back({link, from.GetTimeStep(), loss});
         changed.rate = rate.GetBitRate();
     }
+}
+
+std::vector<double>
+LinkRecorder::CountEarlierBits(Time end) const
+{
+    std::vector<double> bits(m_links.size());
+    for (const auto& [link, time, loss] : m_rateChanges)
+    {
+        bits[link] += loss * ToSeconds(Max(Min(TimeStep(time), end) - GetFirstStart(), Time()));
+    }
+    return bits;
+}
+
+void
+LinkRecorder::SetFirstStart(Time start)
+{
+    m_firstStart = start.GetTimeStep();
+}
+
+Time
+LinkRecorder::GetFirstStart() const
+{
+    return TimeStep(m_firstStart);
 }
 
 void
@@ -117,14 +140,16 @@ double
 LinkRecorder::GetUtilization(const std::string& layer, Time duration) const
 {
     const uint32_t index = std::ranges::find(m_layers, layer) - m_layers.begin();
+    const auto earlier = CountEarlierBits(duration);
     double capacity = 0;
     double earlierBits = 0;
     for (size_t link = 0; link < m_links.size(); ++link)
     {
         capacity += m_loads[link].layer == index ? m_links[link].rate : 0;
-        earlierBits += m_loads[link].layer == index ? m_links[link].earlierBits : 0;
+        earlierBits += m_loads[link].layer == index ? earlier[link] : 0;
     }
-    return 8.0 * GetLayerBytes(layer) / (capacity * ToSeconds(duration) + earlierBits);
+    return 8.0 * GetLayerBytes(layer) /
+           (capacity * ToSeconds(duration - GetFirstStart()) + earlierBits);
 }
 
 void
@@ -177,6 +202,8 @@ LinkRecorder::WriteMap(Results& results, Time duration) const
         const auto usual = (kind == "host" ? "h" : kind) + std::to_string(ofKind[kind]++);
         nodes->Add(node, kind, level, group, name.empty() ? usual : name);
     }
+    const auto earlier = CountEarlierBits(duration);
+    const double seconds = ToSeconds(duration - GetFirstStart());
     auto* links = results.GetTable("links");
     for (size_t number = 0; number < m_links.size(); ++number)
     {
@@ -189,7 +216,7 @@ LinkRecorder::WriteMap(Results& results, Time duration) const
                    link.ocs,
                    link.rate,
                    load.bytes,
-                   8.0 * load.bytes / link.GetCapacity(ToSeconds(duration)));
+                   8.0 * load.bytes / (link.rate * seconds + earlier[number]));
     }
 }
 

@@ -100,6 +100,11 @@ class LinkRecorder
     /// Take back what has been added but is still to be sent, at the links' full rate, at a time.
     void CutOff(Ticks now);
 
+    /// Count utilisation from this time on, which is when the first traffic began.
+    void SetFirstStart(Time start);
+    /// @return that time, by default 0
+    Time GetFirstStart() const;
+
     /// @return the bytes that a link has carried
     uint64_t GetBytes(uint32_t link) const;
     /// @return the bytes that the links of a layer have carried
@@ -123,17 +128,18 @@ class LinkRecorder
     /// What seldom changes about a link.
     struct Link
     {
-        uint32_t source;    ///< See AddLink.
-        uint32_t target;    ///< See AddLink.
-        int32_t ocs;        ///< See AddLink.
-        uint64_t rate;      ///< In bits per second.
-        double earlierBits; ///< What it could have carried at earlier rates, beyond this one.
+        uint32_t source; ///< See AddLink.
+        uint32_t target; ///< See AddLink.
+        int32_t ocs;     ///< See AddLink.
+        uint64_t rate;   ///< In bits per second.
+    };
 
-        /// @return the bits that it could have carried in a run
-        double GetCapacity(double seconds) const
-        {
-            return static_cast<double>(rate) * seconds + earlierBits;
-        }
+    /// A link's rate has changed.
+    struct RateChange
+    {
+        uint32_t link; ///< Which.
+        Ticks time;    ///< When.
+        double loss;   ///< The old rate less the new.
     };
 
     /// What Add touches, kept small for the cache's sake.
@@ -151,12 +157,16 @@ class LinkRecorder
         AddToLinkSeries(link, begin, end, bytes);
     }
 
+    /// @return by link, the bits that it could have carried beyond those of its present rate
+    std::vector<double> CountEarlierBits(Time end) const;
     /// Write nodes.csv and links.csv.
     void WriteMap(Results& results, Time duration) const;
 
     std::vector<Place> m_nodes;            ///< By number.
     std::vector<Link> m_links;             ///< By number.
     std::vector<Load> m_loads;             ///< By link.
+    std::vector<RateChange> m_rateChanges; ///< In order.
+    Ticks m_firstStart{0};                 ///< See SetFirstStart.
     std::vector<std::string> m_layers;     ///< In order of first use.
     std::optional<BinnedSeries> m_byLayer; ///< Bytes over time, if asked for.
     std::optional<BinnedSeries> m_byLink;  ///< Bytes over time, if asked for.
