@@ -130,7 +130,7 @@ def recorded():
 
 KINDS = ["compute", "sleep", "send", "put", "receive", "probe", "wait", "cancel", "collective"]
 NUMBERS = {"call": 0, "peer": 1, "tag": 2, "bytes": 3, "picoseconds": 4, "request": 5}
-NUMBERS |= {"communicator": 7, "collective": 8, "lane": 9, "needed": 10}
+NUMBERS |= {"communicator": 7, "collective": 8, "lane": 9, "needed": 10, "element_bytes": 15}
 LISTS = {"requests": 6, "after": 11, "after_start": 12, "counts": 13, "receive_counts": 14}
 
 
@@ -168,7 +168,8 @@ class Cursor:
             request += values["request"]
             values |= {name: signed(values[name]) for name in ("peer", "tag")}
             values["request"] = values["request"] and request
-            mode = ["standard", "buffered", "synchronous"][head >> 4]
+            values["uses_lane"] = bool(present >> 16 & 1)
+            mode = ["standard", "buffered", "synchronous", "signal"][head >> 4]
             yield SimpleNamespace(kind=KINDS[head & 15], mode=mode, record=record, **values)
 
 

@@ -136,7 +136,7 @@ def test_pairs_load_the_busiest_rank(saved, load):
 
 def test_published_flow_files(data):
     formats = {"hpcc-flow.txt": "hpcc", "teh-AMR.txt": "pairs", "teh-MiniDFT.txt": "pairs"}
-    for path in (data / "flows").glob("[!L]*"):
+    for path in (data / "flows").glob("[!L]*.*"):
         facts = traces.info(path, traces.ConvertOptions(duration="20ms"), host_rate_bps=1e11)
         assert facts["format"] == formats.get(path.name, "sizes")
         assert facts["messages"] > 1

@@ -15,10 +15,13 @@ namespace ns3::photonic
 /// Convert GOAL text, called `name` in messages, to a workload file.
 void ConvertGoal(std::istream& text, const std::string& name, const std::string& path);
 
-/// Convert flows, laid out as photonic_traces/flows.py describes, to a workload file.
+/// Convert flows, laid out as formats/traffic.py describes, to a workload file.
 void ConvertFlows(std::istream& data, const std::string& path);
 
-/// Parse Fbflow text into the two tables that photonic_traces/facebook.py describes.
+/// Convert operations that wait for each other, which formats/htsim.py lays out, likewise.
+void ConvertOperations(std::istream& data, const std::string& path);
+
+/// Parse Fbflow text into the two tables that formats/fbflow.py describes.
 void ParseSamples(std::istream& text, std::ostream& samples, std::ostream& endpoints);
 
 /// Write a JSON object of a workload's ranks, source and warnings.

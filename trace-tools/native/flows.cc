@@ -106,10 +106,8 @@ Read(std::istream& data, T& value)
     return static_cast<bool>(data.read(reinterpret_cast<char*>(&value), sizeof value));
 }
 
-} // namespace
-
-void
-ConvertFlows(std::istream& data, const std::string& path)
+WorkloadHeader
+ReadHeader(std::istream& data)
 {
     WorkloadHeader header;
     header.callNames = {"", "flow"};
@@ -127,7 +125,47 @@ ConvertFlows(std::istream& data, const std::string& path)
         std::getline(data, warning, '\0');
     }
     std::getline(data, header.source, '\0');
+    return header;
+}
 
+} // namespace
+
+void
+ConvertOperations(std::istream& data, const std::string& path)
+{
+    const WorkloadHeader header = ReadHeader(data);
+    WorkloadWriter writer(path);
+    Operation operation;
+    operation.call = 1;
+    int64_t current = -1;
+    for (std::array<int64_t, 7> fields{}; Read(data, fields);)
+    {
+        const auto [rank, kind, peer, tag, amount, line, after] = fields;
+        if (std::exchange(current, rank) != rank)
+        {
+            writer.BeginRank(rank);
+            operation.request = 0;
+        }
+        operation.kind = static_cast<OperationKind>(kind);
+        const bool sleeps = operation.kind == OperationKind::SLEEP;
+        const bool signals = operation.kind == OperationKind::SEND;
+        operation.mode = signals ? SendMode::SIGNAL : SendMode::STANDARD;
+        operation.peer = peer;
+        operation.tag = tag;
+        operation.picoseconds = sleeps ? amount : 0;
+        operation.bytes = sleeps ? 0 : amount;
+        operation.record = line;
+        operation.after.assign(after != 0 ? 1 : 0, after);
+        ++operation.request;
+        writer.Add(operation);
+    }
+    writer.Finish(header);
+}
+
+void
+ConvertFlows(std::istream& data, const std::string& path)
+{
+    const WorkloadHeader header = ReadHeader(data);
     WorkloadWriter writer(path);
     Operation sleep;
     sleep.kind = OperationKind::SLEEP;

@@ -2,6 +2,7 @@
 
 #include "commands.h"
 #include "io.h"
+#include "unmatched.h"
 
 #include <algorithm>
 #include <queue>
@@ -208,7 +209,8 @@ class Graph
         operation.kind = node.kind;
         operation.peer = node.peer;
         operation.tag = node.tag;
-        operation.lane = computes ? node.lane : 0;
+        operation.lane = node.lane;
+        operation.usesLane = true;
         (computes ? operation.picoseconds : operation.bytes) = node.amount;
         operation.call = computes ? 1 : node.kind == OperationKind::SEND ? 2 : 3;
         operation.record = node.line;
@@ -246,6 +248,7 @@ class GoalReader
         {
             m_lines.Fail(m_inRank ? "the file ends before the rank's }" : "no num_ranks");
         }
+        m_header.warnings = m_unmatched.GetWarnings();
         if (const auto missing = std::ranges::count(m_seen, false))
         {
             m_header.warnings.push_back("the schedule has no block for " +
@@ -282,6 +285,7 @@ class GoalReader
         }
         m_words.Expect("{");
         m_seen[rank] = m_inRank = true;
+        m_rank = rank;
         m_writer.BeginRank(rank);
     }
 
@@ -370,6 +374,11 @@ class GoalReader
             {
                 node.tag = ReadTag(sends);
             }
+            m_unmatched.Add(sends,
+                            sends ? node.peer : m_rank,
+                            sends ? m_rank : node.peer,
+                            node.tag,
+                            node.line);
         }
         else
         {
@@ -425,6 +434,8 @@ class GoalReader
     std::vector<bool> m_seen;      ///< By rank.
     std::map<std::string, uint64_t> m_calls;
     std::unordered_map<uint64_t, int32_t> m_largeTags;
+    Unmatched m_unmatched;
+    int32_t m_rank{0};
     bool m_inRank{false};
     bool m_usesNics{false};
 };

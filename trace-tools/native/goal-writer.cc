@@ -53,6 +53,11 @@ class GoalWriter
             warnings << "GOAL has no synchronous mode: wrote " << Counted(m_synchronous, "send")
                      << " as standard\n";
         }
+        if (m_signals > 0)
+        {
+            warnings << "GOAL has no triggers: wrote " << Counted(m_signals, "empty message")
+                     << " in their place\n";
+        }
     }
 
   private:
@@ -193,16 +198,21 @@ class GoalWriter
         }
     }
 
-    void WriteCalc(const std::string& label, uint64_t nanoseconds, uint32_t lane = 0)
+    void EndStatement()
+    {
+        m_text << (m_cpu > 0 ? " cpu " + std::to_string(m_cpu) : "") << '\n';
+    }
+
+    void WriteCalc(const std::string& label, uint64_t nanoseconds)
     {
         m_text << label << ": calc " << nanoseconds;
-        m_text << (lane > 0 ? " cpu " + std::to_string(lane) : "") << '\n';
+        EndStatement();
     }
 
     void WriteSend(const std::string& label, const Tag& tag, uint32_t peer, uint64_t bytes)
     {
-        m_text << label << ": send " << bytes << "b to " << peer << " tag " << m_tags.at(tag)
-               << '\n';
+        m_text << label << ": send " << bytes << "b to " << peer << " tag " << m_tags.at(tag);
+        EndStatement();
     }
 
     void WriteReceive(const std::string& label, const Tag& tag, int32_t peer)
@@ -210,7 +220,8 @@ class GoalWriter
         const auto number = m_tags.find(tag);
         m_anyTags += number == m_tags.end();
         m_text << label << ": recv " << TakeSize(tag, peer) << "b from " << peer << " tag "
-               << (number == m_tags.end() ? ANY_TAG : int64_t{number->second}) << '\n';
+               << (number == m_tags.end() ? ANY_TAG : int64_t{number->second});
+        EndStatement();
     }
 
     /// Replace many dependencies by one, so that many successors do not multiply them.
@@ -277,10 +288,15 @@ class GoalWriter
         std::sort(before.begin(), before.end());
         before.erase(std::unique(before.begin(), before.end()), before.end());
         const std::string label = operation.request ? LabelOf(operation.request) : NewLabel();
+        // In GOAL a calc holds up the messages of its cpu, so what runs beside the rank has
+        // another.
+        const bool runsBeside =
+            operation.request != 0 && (operation.kind == COLLECTIVE || operation.kind == SLEEP);
+        m_cpu = runsBeside ? 1 : operation.lane;
         switch (operation.kind)
         {
         case COMPUTE:
-            WriteCalc(label, Nanoseconds(operation.picoseconds), operation.lane);
+            WriteCalc(label, Nanoseconds(operation.picoseconds));
             break;
         case SLEEP:
             WriteCalc(
@@ -293,6 +309,7 @@ class GoalWriter
             break;
         case SEND:
         case PUT:
+            m_signals += operation.mode == SendMode::SIGNAL;
             m_synchronous += operation.mode == SendMode::SYNCHRONOUS;
             if (operation.mode == SendMode::BUFFERED)
             {
@@ -326,6 +343,7 @@ class GoalWriter
 
     void EndRank()
     {
+        m_cpu = 0;
         for (const auto& [key, queue] : m_inboxes[m_rank])
         {
             while (std::get<Context>(key.first) == Context::FLOW && queue.next < queue.sizes.size())
@@ -353,11 +371,13 @@ class GoalWriter
     std::map<Tag, uint32_t> m_tags;
     std::vector<Dependency> m_frontier; ///< What the rank's next operation follows.
     uint32_t m_rank{0};
+    uint32_t m_cpu{0}; ///< Of the statements being written.
     uint64_t m_labels{0};
     uint64_t m_slept{0};
     uint64_t m_remainder{HALF_NANOSECOND};
     uint64_t m_anyTags{0};
     uint64_t m_synchronous{0};
+    uint64_t m_signals{0};
     bool m_renumbered{false};
 };
 

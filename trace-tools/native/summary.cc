@@ -38,7 +38,8 @@ Scan(const WorkloadFile& workload, uint32_t rank, Expansion* expansion, Send sen
     const auto program = workload.Open(rank);
     for (Operation operation; program->Next(operation);)
     {
-        if (operation.kind == OperationKind::SEND || operation.kind == OperationKind::PUT)
+        if ((operation.kind == OperationKind::SEND && operation.mode != SendMode::SIGNAL) ||
+            operation.kind == OperationKind::PUT)
         {
             send(operation.peer, operation.bytes, false);
         }

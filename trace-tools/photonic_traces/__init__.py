@@ -5,7 +5,11 @@ Importing this package, and finding a conversion in the cache, loads neither pan
 
 from importlib import import_module
 from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING
+
+# Modules that were released here and have moved into a sub-package.
+__path__.append(str(Path(__file__).with_name("_moved")))
 
 if TYPE_CHECKING:
     from photonic_traces._interface import *  # noqa: F403

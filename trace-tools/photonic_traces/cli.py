@@ -14,15 +14,17 @@ from typing import Annotated, Any, Literal, NamedTuple
 import typer
 from pydantic import ValidationError
 
-from photonic_traces import reports, streams, units
-from photonic_traces.cache import workload_file
+from photonic_traces import reports, units
+from photonic_traces.cache import is_generated, unread_options, workload_file
 from photonic_traces.errors import TraceError
+from photonic_traces.io import atomic, streams
 from photonic_traces.options import MAX_RANKS, ConvertOptions
 
 app = typer.Typer(help="Inspect and convert traces.", no_args_is_help=True)
 
 _QUIET_S = 0.5
 _LOG_EVERY_S = 5.0
+_RATE = "100Gbps"
 _PANEL = "Reading the trace"
 
 
@@ -88,16 +90,25 @@ def _rate(text: str) -> int:
         raise TraceError(f"--link-rate: {error}") from None
 
 
+@contextmanager
+def _refusals() -> Iterator[None]:
+    try:
+        yield
+    except TraceError as error:
+        print(f"error: {error}", file=sys.stderr)
+        raise typer.Exit(2) from None
+
+
 def _command(function: Callable[..., None]) -> None:
     """Add a command whose first parameter stands for the trace and all the options to read it."""
 
     def run(trace: Path, ranks: int | None, link_rate: str, seed: int, **values: Any) -> None:
-        try:
+        with _refusals():
             context = reports.Context(ranks=ranks, host_rate_bps=_rate(link_rate), seed=seed)
-            function(_Request(trace, _options(values), context), **values)
-        except TraceError as error:
-            print(f"error: {error}", file=sys.stderr)
-            raise typer.Exit(2) from None
+            options = _options(values)
+            function(_Request(trace, options, context), **values)
+            if (ranks, link_rate, seed) != (None, _RATE, 1) and not is_generated(trace, options):
+                _warn(["--ranks, --link-rate and --seed have no effect on recorded traffic"])
 
     argument = typer.Argument(help="A file, a folder or an archive.", metavar="TRACE")
     own = list(inspect.signature(function).parameters.values())[1:]
@@ -119,7 +130,7 @@ def _command(function: Callable[..., None]) -> None:
             min=1,
             max=MAX_RANKS,
         ),
-        _option("link_rate", str, "100Gbps", f"{generated}a host's link rate."),
+        _option("link_rate", str, _RATE, f"{generated}a host's link rate."),
         _option("seed", int, 1, f"{generated}the seed of the draw.", min=0),
     ]
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
@@ -183,7 +194,7 @@ def _matrix(
             path = stack.enter_context(
                 reports.report(command, workload, request.context["progress"])
             )
-        _warn(reports.header(workload)["warnings"])
+        _warn(reports.header(workload)["warnings"] + unread_options(request.trace, request.options))
         shutil.copyfileobj(stack.enter_context(path.open()), sys.stdout)
 
 
@@ -206,3 +217,19 @@ def _convert(
 
 for _function in (_info, _matrix, _convert):
     _command(_function)
+
+
+@app.command("network")
+def _network(
+    file: Annotated[Path, typer.Argument(help="A table of links, or another topology file.")],
+    out: Annotated[Path, typer.Option(help="The file to write.")],
+    force: Annotated[bool, typer.Option("--force", help="Replace the file.")] = False,
+) -> None:
+    """Write a topology file in the plain form that the module reads without Python."""
+    from photonic_traces.topologies import load_topology
+
+    with _refusals(), streams.reading(out):
+        reports.check_output(out, force)
+        network = load_topology(file)
+        atomic.write_file(out, network.content)
+    _warn(network.warnings)

@@ -3,3 +3,7 @@
 
 class TraceError(ValueError):
     """A trace, table or option that the user has to correct: "file: place: cause"."""
+
+
+class TraceWarning(UserWarning):
+    """Something in a file was left out or assumed."""

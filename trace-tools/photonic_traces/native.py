@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO
 
 from photonic_traces.errors import TraceError
-from photonic_traces.streams import Progress
+from photonic_traces.io.streams import Progress
 
 _BAD_INPUT = 2
 

@@ -1,32 +1,22 @@
 """The choices that go into converting a trace."""
 
 from collections.abc import Callable
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from photonic_traces import units
+from photonic_traces.formats.registry import FORMATS
 
 MAX_PICOSECONDS = 30 * 24 * 3600 * 10**12
 MAX_BYTES = 10**13
 MAX_RANKS = 2**22
 MAX_FLOWS = 20_000_000
 
-Format = Literal[
-    "auto",
-    "dumpi",
-    "dumpi-text",
-    "goal",
-    "fbflow",
-    "facebook-extract",
-    "coflow",
-    "flows",
-    "hpcc",
-    "opera",
-    "sizes",
-    "pairs",
-    "workload",
-]
+if TYPE_CHECKING:
+    Format = str
+else:
+    Format = Literal["auto", *FORMATS]
 
 
 def _limited(
@@ -47,15 +37,31 @@ _OpenSpan = Annotated[
     str, _limited(units.TIME.parse, 1, MAX_PICOSECONDS, "from 1ps to 720h", "unlimited")
 ]
 _Size = Annotated[str, _limited(units.SIZE.parse, 1, MAX_BYTES, "from 1B to 10TB")]
+_OpenInstant = Annotated[
+    str, _limited(units.TIME.parse, 0, MAX_PICOSECONDS, "at most 720h", "auto")
+]
+_OpenSize = Annotated[str, _limited(units.SIZE.parse, 1, MAX_BYTES, "from 1B to 10TB", "auto")]
 
 
 class ConvertOptions(BaseModel):
-    """How a trace becomes a workload. A format ignores the options of the others."""
+    """How a trace becomes a workload. An option that its format does not read is warned of."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     format: Format = Field(
         default="auto", description="The trace's format; auto tells it from the content."
+    )
+    columns: str = Field(
+        default="auto",
+        min_length=1,
+        description="Flow lists, size distributions and pair matrices: the names of the file's "
+        'columns, as a header would give them, such as "src,dst,-,bytes,start (ms)". '
+        "A dash leaves a column out.",
+    )
+    packet_payload: _OpenSize = Field(
+        default="auto",
+        description="Flow lists and size distributions that count packets: the bytes of one. auto "
+        "is 1000 for flow lists and 1460 for pFabric's distributions.",
     )
     clock: Literal["auto", "cpu", "wall"] = Field(
         default="auto",
@@ -81,10 +87,11 @@ class ConvertOptions(BaseModel):
         description="Fbflow: every sample, those sent to pods that capture packets themselves, "
         "or those that stay in their cluster.",
     )
-    window_start: _Instant = Field(
-        default="0s",
+    window_start: _OpenInstant = Field(
+        default="auto",
         description="Flows and samples: leave out those that start earlier, and count time from "
-        "here. In the trace's time, before time_scale.",
+        "here. In the trace's time, before time_scale. auto begins a window at the earliest "
+        "record.",
     )
     window_length: _OpenSpan = Field(
         default="unlimited",
@@ -104,5 +111,10 @@ class ConvertOptions(BaseModel):
     )
     duration: _Span = Field(
         default="1ms", description="Size distributions and pair matrices: how long flows arrive."
+    )
+    interpolation: Literal["auto", "linear", "steps"] = Field(
+        default="auto",
+        description="Size distributions: draw sizes between those of the rows, or only those of "
+        "the rows. auto is steps for Homa's files, and linear for the others.",
     )
     flow_size: _Size = Field(default="100KB", description="Pair matrices: the size of each flow.")

@@ -6,12 +6,12 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
-from photonic_traces import native, streams
-from photonic_traces.cache import Trace, cache_folder, workload_file
+from photonic_traces import native
+from photonic_traces.cache import Trace, cache_folder, unread_options, workload_file
 from photonic_traces.errors import TraceError
+from photonic_traces.io import atomic, streams
 from photonic_traces.options import ConvertOptions
 
 if TYPE_CHECKING:
@@ -34,9 +34,9 @@ def report(
     command: str, workload: Path, progress: streams.Progress | None = None
 ) -> Iterator[Path]:
     """Yield a file with what the native converter reports about a workload file."""
-    with TemporaryDirectory(dir=cache_folder(), prefix="reporting-") as folder:
-        native.run([command, Path(folder) / "report", workload], progress=progress)
-        yield Path(folder) / "report"
+    with atomic.scratch_folder(cache_folder()) as folder:
+        native.run([command, folder / "report", workload], progress=progress)
+        yield folder / "report"
 
 
 def header(workload: Path) -> dict[str, Any]:
@@ -72,6 +72,7 @@ def info(
     source = _source(workload, head["source"])
     calls = source.pop("calls", {})
     duration = source.pop("duration_s", None)
+    span = (duration or 0) - source.get("first_start_s", 0)
     size = summary["p2p_bytes"] + summary["collective_bytes"]
     return {
         "schema_version": 1,
@@ -84,14 +85,14 @@ def info(
         "messages": summary["p2p_messages"] + summary["collective_messages"],
         "bytes": size,
         **{key: summary[key] for key in (*_TOTALS, "pairs")},
-        "offered_bps": 8 * size / duration if duration else None,
-        "busiest_sender_bps": 8 * summary["busiest_sender_bytes"] / duration if duration else None,
+        "offered_bps": 8 * size / span if span else None,
+        "busiest_sender_bps": 8 * summary["busiest_sender_bytes"] / span if span else None,
         "calls": calls,
         "sizes": [
             {"min_bytes": 2**bits // 2, "max_bytes": 2**bits - 1, "messages": n, "bytes": total}
             for bits, n, total in summary["sizes"]
         ],
-        "warnings": head["warnings"],
+        "warnings": head["warnings"] + unread_options(trace, options),
     }
 
 
@@ -131,6 +132,14 @@ def matrix(
         return pd.read_csv(path, dtype="int64")
 
 
+def check_output(out: Path, force: bool) -> None:
+    """Refuse a path at which writing would destroy something unasked."""
+    if out.exists() and not out.is_file():
+        raise TraceError(f"{out}: not a regular file; name the file to write")
+    if out.exists() and out.stat().st_size and not force:
+        raise TraceError(f"{out}: exists already; --force replaces it")
+
+
 def convert(
     trace: Trace,
     out: str | os.PathLike[str],
@@ -143,19 +152,14 @@ def convert(
     """Write the trace as a workload file, or GOAL if `out` ends in .goal; return the warnings."""
     out = Path(out)
     with streams.reading(out):
-        if out.exists() and not out.is_file():
-            raise TraceError(f"{out}: not a regular file; name the file to write")
-        if out.exists() and out.stat().st_size and not force:
-            raise TraceError(f"{out}: exists already; --force replaces it")
+        check_output(out, force)
         workload = workload_file(trace, options, **context)
-        warnings = list(header(workload)["warnings"])
-        out.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=out.parent, prefix=".converting-") as folder:
-            draft, notes = Path(folder) / "draft", Path(folder) / "warnings"
+        warnings: list[str] = header(workload)["warnings"] + unread_options(trace, options)
+        with atomic.replacing(out) as draft, atomic.scratch_folder(cache_folder()) as folder:
             if to == "goal" or (to is None and out.suffix.lower() == ".goal"):
+                notes = folder / "warnings"
                 native.run(["to-goal", draft, workload, notes], progress=context.get("progress"))
                 warnings += notes.read_text().splitlines()
             else:
                 shutil.copyfile(workload, draft)
-            draft.replace(out)
     return warnings

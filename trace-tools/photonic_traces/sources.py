@@ -5,14 +5,15 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
-from photonic_traces import archives, dumpi_files, streams
 from photonic_traces.detection import detect
 from photonic_traces.errors import TraceError
+from photonic_traces.formats import dumpi_files
+from photonic_traces.formats.job import Source as Source
+from photonic_traces.io import archives, atomic, streams
 
 ARCHIVE = "archive"
+_DUMPI = ("dumpi-text", "dumpi")
 _MAX_DEPTH = 6
 _MAX_NESTING = 3
 _PAPERWORK = re.compile(
@@ -20,11 +21,6 @@ _PAPERWORK = re.compile(
     r"|.*\.(md|pdf|docx|c|h|md5|sha\d+)",
     re.I,
 )
-
-
-class Source(NamedTuple):
-    format: str
-    files: list[Path]
 
 
 def _one(folder: Path, candidates: list[Path]) -> Path:
@@ -104,16 +100,12 @@ def locate(trace: str | os.PathLike[str], wanted: str = "auto") -> Source:
         return Source(name, dumpi_files.of_rank_file(path) if name in _DUMPI else [path])
 
 
-_DUMPI = ("dumpi-text", "dumpi")
-
-
 @contextmanager
 def unpacked(
     source: Source, wanted: str, parent: Path, progress: streams.Progress
 ) -> Iterator[tuple[Source, Path]]:
     """Yield the trace inside any archives, and a scratch folder. Errors name the archive."""
-    with TemporaryDirectory(dir=parent, prefix="converting-") as name:
-        scratch = Path(name)
+    with atomic.scratch_folder(parent) as scratch:
         origins: dict[Path, Path] = {}
         try:
             while source.format == ARCHIVE:

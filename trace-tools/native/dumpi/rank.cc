@@ -486,6 +486,15 @@ class RankReader
         {
             operation.bytes = operation.picoseconds = SizeOf(COUNT, TYPE);
         }
+        if (call.role == Role::REDUCE || call.role == Role::ALLREDUCE)
+        {
+            // MPICH never cuts the buffer of an operator that the user has defined.
+            constexpr int64_t FIRST_OWN_OPERATOR = 15;
+            const uint64_t element = operation.bytes / std::max<int64_t>(1, m_record[COUNT]);
+            operation.elementBytes = m_record[OPERATOR] >= FIRST_OWN_OPERATOR
+                                         ? UINT32_MAX
+                                         : std::min<uint64_t>(element, UINT32_MAX);
+        }
         for (const Field& field : call.fields)
         {
             const bool sends = field.argument == SEND_COUNT;

@@ -119,6 +119,7 @@ constexpr std::pair<Argument, std::string_view> ARGUMENTS[] = {
     {Argument::DISTRIBUTIONS, "distribs"},
     {Argument::DISTRIBUTION_BLOCKS, "dargs"},
     {Argument::GRID, "psizes"},
+    {Argument::OPERATOR, "op"},
     {Argument::STATUS, "status statuses"},
 };
 

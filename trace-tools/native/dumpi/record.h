@@ -132,6 +132,7 @@ enum class Argument : uint8_t
     DISTRIBUTIONS,
     DISTRIBUTION_BLOCKS,
     GRID,
+    OPERATOR,
     STATUS,
 };
 

@@ -1,9 +1,7 @@
 """Files as they are downloaded or saved: compressed or not, in any common encoding."""
 
 import bz2
-import codecs
 import gzip
-import io
 import lzma
 import zlib
 from collections.abc import Callable, Iterator
@@ -12,6 +10,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from photonic_traces.errors import TraceError
+from photonic_traces.io import text
 
 Progress = Callable[[float], None]
 """Told the share of the work that is done, from 0 to 1."""
@@ -22,14 +21,6 @@ _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"BZh": bz2.BZ2File,
     b"\xfd7zXZ\x00": lzma.LZMAFile,
 }
-
-
-def _as_windows_text(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error("photonic-windows", _as_windows_text)
 
 
 @contextmanager
@@ -70,30 +61,16 @@ def head(path: Path, size: int = 4096) -> bytes:
         return stream.read(size)
 
 
-def encoding(start: bytes) -> str:
-    """Return the encoding of a text that starts with these bytes."""
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    for name, zeros in (("utf-16-le", start[1:8:2]), ("utf-16-be", start[0:8:2])):
-        if zeros == bytes(4) and start[:8].count(0) == 4:
-            return name
-    return "utf-8-sig"
-
-
 @contextmanager
 def _open_text(path: Path) -> Iterator[tuple[IO[str], Callable[[], float]]]:
-    name = encoding(head(path, 8))
-    with (
-        open_bytes(path) as (stream, share),
-        io.TextIOWrapper(stream, name, errors="photonic-windows") as text,
-    ):
-        yield text, share
+    with open_bytes(path) as (stream, share), text.reader(stream, head(path, 4)) as reader:
+        yield reader, share
 
 
 def is_plain_text(path: Path) -> bool:
     """Whether the content is in bytes, not UTF-16, with lines that end in a line feed."""
     start = head(path)
-    return encoding(start) == "utf-8-sig" and (b"\n" in start or not start)
+    return text.encoding(start).startswith("utf-8") and (b"\n" in start or not start)
 
 
 def text_chunks(path: Path, progress: Progress | None = None) -> Iterator[bytes]:
@@ -105,10 +82,19 @@ def text_chunks(path: Path, progress: Progress | None = None) -> Iterator[bytes]
             yield chunk if isinstance(chunk, bytes) else chunk.encode(errors="replace")
 
 
+def check_length(path: Path, limit: int, what: str) -> None:
+    """Refuse a file with far more lines than the limit, without waiting for them to be parsed."""
+    count = 0
+    for chunk in text_chunks(path):
+        count += chunk.count(b"\n")
+        if count > 1.01 * limit:
+            raise TraceError(f"{path}: line {limit + 1}: more than the limit of {limit:,} {what}")
+
+
 def lines(path: Path, progress: Progress | None = None) -> Iterator[tuple[int, str]]:
     """Yield each line with its number, whatever the encoding and the line ends."""
-    with _open_text(path) as (text, share):
-        for number, line in enumerate(iter(lambda: text.readline(MAX_LINE), ""), start=1):
+    with _open_text(path) as (reader, share):
+        for number, line in enumerate(iter(lambda: reader.readline(MAX_LINE), ""), start=1):
             if len(line) == MAX_LINE:
                 raise TraceError(f"{path}: line {number}: longer than 16 MiB, so not a table")
             if "\0" in line:

@@ -1,6 +1,6 @@
-"""Facebook's Fbflow samples, their five-column extract, and the coflow benchmark.
+"""Facebook's Fbflow samples.
 
-The native converter parses Fbflow text into SAMPLE records, and a line of address, rack and pod
+The native converter parses the text into SAMPLE records, and a line of address, rack and pod
 for each endpoint that they number.
 """
 
@@ -8,22 +8,30 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
-import numpy as np
-
-from photonic_traces import columns, flows, native, streams
-from photonic_traces.conversion import Job
+from photonic_traces import native
 from photonic_traces.errors import TraceError
-from photonic_traces.flow_lists import as_flow
-from photonic_traces.flows import FLOW, Array, Traffic
-from photonic_traces.options import MAX_BYTES, MAX_PICOSECONDS, MAX_RANKS
-from photonic_traces.table import Row, Table
+from photonic_traces.formats import columns
+from photonic_traces.formats import traffic as flows
+from photonic_traces.formats.arrays import Array, np
+from photonic_traces.formats.job import Job, Probe
+from photonic_traces.formats.traffic import FLOW, Traffic
+from photonic_traces.io import streams
+from photonic_traces.io.table import Table
 
-SAMPLE = np.dtype([(name, "u4") for name in ("second", "bytes", "src", "dst", "leaves")])
+SAMPLE = [(name, "u4") for name in ("second", "bytes", "src", "dst", "leaves")]
 _NULLS = ("\\N", "NULL", "")
 _SECOND = 10**12
 _CHUNK = 2**20
 _LATEST_SECOND = 2**32 - 1
 _LEVELS = {"pod": 1, "rack": 2, "host": 3}
+
+
+def is_announced(probe: Probe) -> bool:
+    return bool(probe.table.header(columns.FBFLOW))
+
+
+def fits(table: Table) -> bool:
+    return table.widths[0] == len(columns.FBFLOW)
 
 
 def _each_file(job: Job) -> Iterator[tuple[Path, streams.Progress]]:
@@ -36,7 +44,7 @@ def _each_file(job: Job) -> Iterator[tuple[Path, streams.Progress]]:
         yield path, report
 
 
-def _tidied(path: Path, progress: streams.Progress) -> Iterator[bytes]:
+def _tidied(path: Path, progress: streams.Progress, warnings: list[str]) -> Iterator[bytes]:
     """Yield the lines as Facebook wrote them, from a file that was saved some other way."""
     records = Table(path, progress).records(columns.FBFLOW)
     for row in records:
@@ -49,9 +57,10 @@ def _tidied(path: Path, progress: streams.Progress) -> Iterator[bytes]:
             for cell, column in zip(cells[-2:], columns.FBFLOW[-2:], strict=True)
         )
         yield "\t".join(cells).encode(errors="replace") + b"\n"
+    warnings += records.table.warnings
 
 
-def _parse(job: Job, samples: Path) -> list[tuple[str, ...]]:
+def _parse(job: Job, samples: Path, warnings: list[str]) -> list[tuple[str, ...]]:
     """Write the samples, and return each endpoint's pod, rack and address."""
     endpoints = job.scratch / "endpoints"
     command = ["samples", samples, endpoints]
@@ -61,7 +70,8 @@ def _parse(job: Job, samples: Path) -> list[tuple[str, ...]]:
     except TraceError as error:
         if not str(error).startswith("samples: "):
             raise
-        native.run(command, chain.from_iterable(_tidied(*file) for file in _each_file(job)))
+        tidied = (_tidied(*file, warnings) for file in _each_file(job))
+        native.run(command, chain.from_iterable(tidied))
     with endpoints.open(encoding="utf-8", errors="replace", newline="\n") as lines:
         return [tuple(reversed(line[:-1].split("\t"))) for line in lines]
 
@@ -94,11 +104,6 @@ def _windowed(records: Array, job: Job) -> Array:
     return kept
 
 
-def _check_span(seconds: float, job: Job) -> None:
-    if seconds * _SECOND > MAX_PICOSECONDS:
-        raise TraceError(f"{job.path}: its times span {seconds:.0f} s, above the limit of 30 days")
-
-
 def _select(job: Job, samples: Path, endpoints: list[tuple[str, ...]]) -> tuple[Array, Traffic]:
     """Return the samples to keep, with seconds counted from the earliest, and what to say of it."""
     known = np.array([not any(part in _NULLS for part in key) for key in endpoints], bool)
@@ -110,7 +115,7 @@ def _select(job: Job, samples: Path, endpoints: list[tuple[str, ...]]) -> tuple[
         earliest = min(earliest, int(chunk["second"].min()))
         latest = max(latest, int(chunk["second"].max()))
         total += len(chunk)
-    _check_span(latest - earliest, job)
+    flows.check_span(latest - earliest, job.path)
 
     times = flows.window(job.options)
     kept = [np.empty(0, SAMPLE)]
@@ -139,10 +144,11 @@ def _select(job: Job, samples: Path, endpoints: list[tuple[str, ...]]) -> tuple[
     return np.concatenate(kept), traffic
 
 
-def read_fbflow(job: Job) -> Traffic:
+def read(job: Job) -> Traffic:
     """Ranks are in order of pod, rack and address, so a linear placement keeps neighbours close."""
     path = job.scratch / "samples"
-    endpoints = _parse(job, path)
+    warnings: list[str] = []
+    endpoints = _parse(job, path, warnings)
     samples, traffic = _select(job, path, endpoints)
     samples = samples.take(flows.stable_order(samples["second"]))
     level = _LEVELS[job.options.granularity]
@@ -158,68 +164,5 @@ def read_fbflow(job: Job) -> Traffic:
     traffic.origins = np.column_stack([_numbered([key[:n] for key in keys]) for n in (2, 1)])
     racks, pods = (int(count) + 1 for count in traffic.origins.max(axis=0, initial=0))
     traffic.facts |= {"pods": pods} | ({"racks": racks} if level > 1 else {})
-    traffic.warnings += flows.load_warning(traffic.flows)
+    traffic.warnings += [*dict.fromkeys(warnings), *flows.load_warning(traffic.flows)]
     return traffic
-
-
-def read_facebook_extract(job: Job) -> Traffic:
-    records = Table(job.path, job.progress).records(columns.EXTRACT)
-
-    def rows() -> Iterator[tuple[int, int, int, int, int]]:
-        return (as_flow(records, row, _LATEST_SECOND * _SECOND) for row in records)
-
-    earliest, latest, count = _LATEST_SECOND * _SECOND, 0, 0
-    for _, _, _, start, _ in rows():
-        earliest, latest, count = min(earliest, start), max(latest, start), count + 1
-    _check_span((latest - earliest) / _SECOND, job)
-    times = flows.window(job.options)
-    kept = flows.collect(rows(), job.path, range(earliest + times.start, earliest + times.stop))
-    return Traffic(kept, facts={"records": count}, warnings=flows.load_warning(kept))
-
-
-def _coflow(table: Table, row: Row, ports: int) -> tuple[int, list[int], list[tuple[int, int]]]:
-    """Return the arrival in picoseconds, the mappers, and the reducers with their bytes."""
-    count = table.integer(row, 2, "the number of mappers", len(row.cells))
-    mappers = [table.integer(row, 3 + i, "mapper", ports - 1) for i in range(count)]
-    entries = row.cells[4 + count :]
-    declared = table.integer(row, 3 + count, "the number of reducers", MAX_RANKS)
-    if declared != len(entries) or not mappers:
-        raise table.error(
-            row, f"{count} mappers and {declared} reducers, but {len(entries)} follow"
-        )
-    reducers = []
-    for entry in entries:
-        parts = Row(row.line, entry.split(":", 1))
-        size = round(table.number(parts, 1, "megabytes") * 10**6)
-        if size > MAX_BYTES * count:
-            raise table.error(row, f"{entry} is above the limit of 10 TB a flow")
-        reducers.append((table.integer(parts, 0, "reducer", ports - 1), size))
-    return round(table.number(row, 1, "arrival") * 10**9), mappers, reducers
-
-
-def read_coflow(job: Job) -> Traffic:
-    """Each reducer's bytes are shared evenly among the mappers."""
-    table = Table(job.path, job.progress)
-    rows = table.rows()
-    first = next(rows, None)
-    if first is None or len(first.cells) != 2:
-        raise TraceError(f"{job.path}: expected the numbers of ports and coflows on the first line")
-    ports = table.integer(first, 0, "ports", MAX_RANKS)
-    coflows = [(row.line, *_coflow(table, row, ports)) for row in rows]
-    if len(coflows) != table.integer(first, 1, "coflows", 2**63):
-        raise table.error(first, f"declares {first.cells[1]} coflows, but {len(coflows)} follow")
-    arrivals = [arrival for _, arrival, _, _ in coflows] or [0]
-    earliest = min(arrivals)
-    _check_span((max(arrivals) - earliest) / _SECOND, job)
-    times = flows.window(job.options)
-    coflows = [coflow for coflow in coflows if coflow[1] - earliest in times]
-    flows.check_count(sum(len(m) * len(r) for _, _, m, r in coflows), job.path)
-    pairs = (
-        (mapper, reducer, (size + index) // len(mappers), arrival - earliest, line)
-        for line, arrival, mappers, reducers in coflows
-        for reducer, size in reducers
-        for index, mapper in enumerate(mappers)
-    )
-    kept = flows.collect(pairs, job.path, times)
-    facts = {"records": len(arrivals), "coflows": len(coflows), "flows": len(kept)}
-    return Traffic(kept, ports, facts=facts, warnings=flows.load_warning(kept))

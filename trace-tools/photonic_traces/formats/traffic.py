@@ -5,6 +5,8 @@ warnings; the origins; the warnings and the source, each ended by a zero byte; a
 order of source and start.
 """
 
+from __future__ import annotations
+
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -12,19 +14,19 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from photonic_traces import native, units
-from photonic_traces.cache import GENERATED
-from photonic_traces.conversion import Job
 from photonic_traces.errors import TraceError
+from photonic_traces.formats.arrays import Array, np
+from photonic_traces.formats.job import Job
+from photonic_traces.formats.registry import FORMATS
 from photonic_traces.options import MAX_FLOWS, MAX_PICOSECONDS, MAX_RANKS, ConvertOptions
 
-FLOW = np.dtype([("src", "u4"), ("dst", "u4"), ("bytes", "u8"), ("start", "u8"), ("line", "u8")])
+FLOW = [("src", "u4"), ("dst", "u4"), ("bytes", "u8"), ("start", "u8"), ("line", "u8")]
 """`start` is in picoseconds."""
 
-Array = NDArray[Any]
+Flow = tuple[int, int, int, int, int]
+"""The fields of FLOW."""
+
 _CHUNK = 2**16
 
 
@@ -41,7 +43,7 @@ class Traffic:
 
 def window(options: ConvertOptions) -> range:
     """Return the start times to keep, in picoseconds."""
-    start = units.TIME.parse(options.window_start)
+    start = 0 if options.window_start == "auto" else units.TIME.parse(options.window_start)
     if options.window_length == "unlimited":
         return range(start, start + MAX_PICOSECONDS + 1)
     return range(start, start + units.TIME.parse(options.window_length))
@@ -52,7 +54,12 @@ def check_count(count: float, path: Path, remedy: str = "set window_length") -> 
         raise TraceError(f"{path}: more than the limit of {MAX_FLOWS:,} flows; {remedy}")
 
 
-def collect(rows: Iterable[tuple[int, int, int, int, int]], path: Path, times: range) -> Array:
+def check_span(seconds: float, path: Path) -> None:
+    if seconds * units.PICOSECONDS_PER_SECOND > MAX_PICOSECONDS:
+        raise TraceError(f"{path}: its times span {seconds:.0f} s, above the limit of 30 days")
+
+
+def collect(rows: Iterable[Flow], path: Path, times: range) -> Array:
     """Return the rows that start within the times as FLOW records, counted from the first time."""
     kept = (
         (src, dst, size, start - times.start, line)
@@ -62,6 +69,19 @@ def collect(rows: Iterable[tuple[int, int, int, int, int]], path: Path, times: r
     flows = np.fromiter(islice(kept, MAX_FLOWS + 1), FLOW)
     check_count(len(flows), path)
     return flows
+
+
+def in_window(rows: Iterable[Flow], job: Job) -> Array:
+    """Collect a flow list. A window that is given no start begins at the earliest flow."""
+    times = window(job.options)
+    if job.options.window_start != "auto" or job.options.window_length == "unlimited":
+        return collect(rows, job.path, times)
+    earliest = MAX_PICOSECONDS
+    candidates = (row for row in rows if row[3] - (earliest := min(earliest, row[3])) in times)
+    flows = collect(candidates, job.path, range(MAX_PICOSECONDS + 1))
+    flows["start"] -= np.uint64(earliest)
+    kept: Array = flows[flows["start"] < times.stop]
+    return kept
 
 
 def renumber(flows: Array) -> Array:
@@ -105,6 +125,22 @@ def _in_order(flows: Array) -> Iterator[bytes]:
         yield flows.take(order[start : start + _CHUNK]).tobytes()
 
 
+def header(traffic: Traffic, job: Job) -> Iterator[bytes]:
+    """Yield what the native converter reads before the flows."""
+    flows = traffic.flows
+    ranks = max(traffic.ranks, int(flows["src"].max()) + 1, int(flows["dst"].max()) + 1)
+    if ranks > MAX_RANKS:
+        raise TraceError(f"{job.path}: {ranks:,} ranks are above the limit of {MAX_RANKS:,}")
+    origins = np.empty((0, 2)) if traffic.origins is None else traffic.origins
+    facts = {"format": job.source.format, "records": len(flows), "duration_s": duration_s(flows)}
+    if not FORMATS[job.source.format].is_generated:
+        facts["first_start_s"] = int(flows["start"].min()) / 1e12
+    yield np.array([ranks, len(origins), len(traffic.warnings)], np.uint32).tobytes()
+    yield origins.astype(np.uint32).tobytes()
+    for text in [*traffic.warnings, json.dumps(facts | traffic.facts)]:
+        yield text.encode(errors="replace") + b"\0"
+
+
 def write(traffic: Traffic, job: Job) -> None:
     """Write the job's workload file."""
     flows = traffic.flows
@@ -118,18 +154,7 @@ def write(traffic: Traffic, job: Job) -> None:
         raise TraceError(
             f"{job.path}: no flows{' with this ' * bool(narrowed)}{', '.join(narrowed)}"
         )
-    ranks = traffic.ranks
-    if job.options.renumber and traffic.origins is None and job.source.format not in GENERATED:
-        ranks = len(renumber(flows))
-    ranks = max(ranks, int(flows["src"].max()) + 1, int(flows["dst"].max()) + 1)
-    if ranks > MAX_RANKS:
-        raise TraceError(f"{job.path}: {ranks:,} ranks are above the limit of {MAX_RANKS:,}")
-    origins = np.empty((0, 2)) if traffic.origins is None else traffic.origins
-    facts = {"format": job.source.format, "records": len(flows), "duration_s": duration_s(flows)}
-    texts = [*traffic.warnings, json.dumps(facts | traffic.facts)]
-    header = [
-        np.array([ranks, len(origins), len(traffic.warnings)], np.uint32).tobytes(),
-        origins.astype(np.uint32).tobytes(),
-        *(text.encode(errors="replace") + b"\0" for text in texts),
-    ]
-    native.run(["flows", job.target], chain(header, _in_order(flows)))
+    is_generated = FORMATS[job.source.format].is_generated
+    if job.options.renumber and traffic.origins is None and not is_generated:
+        traffic.ranks = len(renumber(flows))
+    native.run(["flows", job.target], chain(header(traffic, job), _in_order(flows)))

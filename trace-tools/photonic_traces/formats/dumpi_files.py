@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from photonic_traces import streams
 from photonic_traces.errors import TraceError
+from photonic_traces.io import streams
 from photonic_traces.options import MAX_RANKS
 
 MAGIC = b"\xff\xaa\xddDUMPI"

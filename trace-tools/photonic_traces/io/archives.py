@@ -6,8 +6,8 @@ import zipfile
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from photonic_traces import streams
 from photonic_traces.errors import TraceError
+from photonic_traces.io import streams
 
 MAX_MEMBERS = 1_000_000
 _SPARE_DISK = 2**28

@@ -1,0 +1,1 @@
+from photonic_traces.io.archives import *

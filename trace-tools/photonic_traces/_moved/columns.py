@@ -1,0 +1,1 @@
+from photonic_traces.formats.columns import *

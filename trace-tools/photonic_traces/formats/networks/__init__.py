@@ -1,0 +1,1 @@
+"""Topology files. Each reader fills a `network.Network`."""
