@@ -2,10 +2,16 @@
 
 #include "photonic-max-weight-policy.h"
 
+#include "detail/photonic-duplex.h"
+#include "detail/photonic-notifying-accessor.h"
 #include "photonic-assignment.h"
 
 #include "ns3/double.h"
 #include "ns3/photonic-components.h"
+#include "ns3/photonic-results.h"
+
+#include <algorithm>
+#include <typeinfo>
 
 namespace ns3::photonic
 {
@@ -27,14 +33,16 @@ MaxWeightPolicy::GetTypeId()
                           "Under traffic, keep the circuits unless the new ones raise the sum of "
                           "demand times H(links) by more than this share; 0.1 is 10%.",
                           DoubleValue(0),
-                          MakeDoubleAccessor(&MaxWeightPolicy::m_threshold),
+                          MakeNotifyingAccessor(MakeDoubleAccessor(&MaxWeightPolicy::m_threshold),
+                                                &SteeringPolicy::NotifyChanged),
                           MakeDoubleChecker<double>(0, 1e6))
             .AddAttribute(
                 "MinGain",
                 "Under traffic, also keep them unless that sum rises by more than so many "
                 "bytes. Unlike a share, this holds while no demand has a circuit.",
                 UintegerValue(0),
-                MakeUintegerAccessor(&MaxWeightPolicy::m_minGain),
+                MakeNotifyingAccessor(MakeUintegerAccessor(&MaxWeightPolicy::m_minGain),
+                                      &SteeringPolicy::NotifyChanged),
                 MakeBytesChecker(0, UNLIMITED));
     return tid;
 }
@@ -43,6 +51,31 @@ bool
 MaxWeightPolicy::SplitsByTor() const
 {
     return false;
+}
+
+bool
+MaxWeightPolicy::IsStateless() const
+{
+    // A user's subclass may keep state without saying so.
+    return typeid(*this) == typeid(MaxWeightPolicy) || typeid(*this) == typeid(PerTorPolicy);
+}
+
+void
+MaxWeightPolicy::CheckSettings(const SteeringProblem& problem, Results& results) const
+{
+    if (!problem.isLive)
+    {
+        results.WarnIfSet(*this,
+                          {"Threshold", "MinGain"},
+                          "the circuits never change under traffic");
+    }
+    const auto hasOneTor = [](const OcsLayout& layout) { return layout.tors == IntList{0}; };
+    if (SplitsByTor() && std::ranges::all_of(problem.switches, hasOneTor))
+    {
+        results.Warn(
+            "steering.policy \"per-tor\" equals \"max-weight\" here, since the circuits of "
+            "a pod are not divided among several ToRs");
+    }
 }
 
 Circuits
@@ -72,6 +105,12 @@ MaxWeightPolicy::Match(const SteeringProblem& problem) const
     for (size_t ocs = 0; ocs < circuits.size(); ++ocs)
     {
         const auto& layout = problem.switches[ocs];
+        if (layout.isDuplex)
+        {
+            circuits[ocs] = MatchDuplex(layout, circuits[ocs], problem.demand, links[0]);
+            continue;
+        }
+        const bool hasFailed = !layout.deadInputs.empty() || !layout.deadOutputs.empty();
         const uint32_t size = layout.pods.size();
         const uint32_t first = layout.pods[0];
         const uint32_t slots = layout.GetSlots();
@@ -80,22 +119,26 @@ MaxWeightPolicy::Match(const SteeringProblem& problem) const
         {
             const auto& demand = splits ? problem.demandByTor[layout.tors[slot]] : problem.demand;
             auto& counts = links[splits ? layout.tors[slot] : 0];
+            const auto works = [&](uint32_t from, uint32_t to) {
+                return !hasFailed || layout.Works(from * slots + slot, to * slots + slot);
+            };
             IntList current(size);
             for (uint32_t from = 0; from < size; ++from)
             {
                 current[from] = circuits[ocs][from * slots + slot] - first;
                 // The paper does not update the weights within an OCS.
-                for (uint32_t to = 0; (splits || slot == 0) && to < size; ++to)
+                for (uint32_t to = 0; (splits || slot == 0 || hasFailed) && to < size; ++to)
                 {
-                    weights[from][to] =
-                        demand[first + from][first + to] / (counts[first + from][first + to] + 1);
+                    weights[from][to] = works(from, to) ? demand[first + from][first + to] /
+                                                              (counts[first + from][first + to] + 1)
+                                                        : 0;
                 }
             }
             const auto matching = FindHeaviestMatching(weights, current);
             for (uint32_t from = 0; from < size; ++from)
             {
                 circuits[ocs][from * slots + slot] = first + matching[from];
-                ++counts[first + from][first + matching[from]];
+                counts[first + from][first + matching[from]] += works(from, matching[from]) ? 1 : 0;
             }
         }
     }
@@ -121,8 +164,13 @@ MaxWeightPolicy::Score(const SteeringProblem& problem, const Circuits& circuits)
     for (size_t ocs = 0; ocs < circuits.size(); ++ocs)
     {
         const auto& layout = problem.switches[ocs];
-        for (uint32_t port = 0; port < circuits[ocs].size(); ++port)
+        const auto outputs = layout.FindOutputs(circuits[ocs]);
+        for (uint32_t port = 0; port < outputs.size(); ++port)
         {
+            if (!layout.Works(port, outputs[port]))
+            {
+                continue;
+            }
             const uint32_t tor = splits ? layout.tors[port % layout.GetSlots()] : 0;
             const auto& demand = splits ? problem.demandByTor[tor] : problem.demand;
             const uint32_t from = layout.GetPodOf(port);

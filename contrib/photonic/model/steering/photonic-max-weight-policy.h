@@ -13,6 +13,7 @@ namespace ns3::photonic
  * Algorithm 1 of Michelogiannakis et al. 2019. One OCS after another gets the matching of the
  * greatest weight, where a pair of pods weighs its demand divided by its links so far plus one.
  * That is a greedy way to maximise the sum of demand times H(links), H being the harmonic number.
+ * On a duplex OCS a pair weighs its demand in both directions.
  */
 class MaxWeightPolicy : public SteeringPolicy
 {
@@ -21,6 +22,8 @@ class MaxWeightPolicy : public SteeringPolicy
     static TypeId GetTypeId();
 
     Circuits Solve(const SteeringProblem& problem) override;
+    bool IsStateless() const override;
+    void CheckSettings(const SteeringProblem& problem, Results& results) const override;
 
   protected:
     /// @return whether each ToR index is a problem of its own

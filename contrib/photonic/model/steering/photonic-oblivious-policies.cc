@@ -2,7 +2,15 @@
 
 #include "photonic-oblivious-policies.h"
 
+#include "detail/photonic-duplex.h"
+#include "detail/photonic-notifying-accessor.h"
+#include "detail/photonic-steering-warnings.h"
+
 #include "ns3/photonic-components.h"
+#include "ns3/photonic-results.h"
+
+#include <algorithm>
+#include <typeinfo>
 
 namespace ns3::photonic
 {
@@ -22,6 +30,13 @@ SpreadEvenly(const SteeringProblem& problem, uint32_t step)
     for (size_t ocs = 0; ocs < circuits.size(); ++ocs)
     {
         const auto& layout = problem.switches[ocs];
+        if (layout.isDuplex)
+        {
+            circuits[ocs] = layout.pods.empty()
+                                ? IntList()
+                                : SpreadDuplex(layout, turns[std::ranges::min(layout.pods)]);
+            continue;
+        }
         const uint32_t choices = std::max<uint32_t>(layout.pods.size() - least, 1);
         circuits[ocs] = layout.GetShifted(0);
         for (uint32_t slot = 0; slot < layout.GetSlots(); ++slot)
@@ -45,7 +60,8 @@ FixedPolicy::GetTypeId()
                           "For each OCS, the pod or group that each of its ports reaches. If "
                           "empty, successive uplinks reach successive pods.",
                           StringValue(""),
-                          MakeListAccessor(&FixedPolicy::m_circuits),
+                          MakeNotifyingAccessor(MakeListAccessor(&FixedPolicy::m_circuits),
+                                                &SteeringPolicy::NotifyChanged),
                           MakeListChecker<IntTable>());
     return tid;
 }
@@ -72,6 +88,12 @@ FixedPolicy::UsesDemand() const
     return false;
 }
 
+bool
+FixedPolicy::IsStateless() const
+{
+    return typeid(*this) == typeid(FixedPolicy);
+}
+
 TypeId
 RotorPolicy::GetTypeId()
 {
@@ -86,6 +108,26 @@ RotorPolicy::Solve(const SteeringProblem& problem)
     auto circuits = SpreadEvenly(problem, m_step++);
     return problem.isLive && circuits == problem.current ? SpreadEvenly(problem, m_step++)
                                                          : circuits;
+}
+
+void
+RotorPolicy::CheckSettings(const SteeringProblem& problem, Results& results) const
+{
+    if (problem.hasCore || problem.mayPart || std::ranges::max(problem.FindIslands({})) == 0)
+    {
+        return;
+    }
+    // A step costs the square of the pods. The controller warns of later ones when it meets them.
+    constexpr uint32_t MOST_STEPS = 32;
+    for (uint32_t step = 0; step < (problem.isLive ? std::min(problem.pods, MOST_STEPS) : 1);
+         ++step)
+    {
+        if (std::ranges::max(problem.FindIslands(SpreadEvenly(problem, step))) > 0)
+        {
+            results.Warn(REWRITTEN_WARNING);
+            return;
+        }
+    }
 }
 
 bool

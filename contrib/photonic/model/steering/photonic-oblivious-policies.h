@@ -12,7 +12,8 @@ namespace ns3::photonic
  * @param problem the network
  * @param step how far the matchings have turned
  * @return circuits in which successive uplinks reach successive pods. In a fat tree the turn
- * includes a pod itself; in a dragonfly, where that circuit is useless, it does not.
+ * includes a pod itself; in a dragonfly, where that circuit is useless, it does not. Duplex
+ * circuits go through the rounds of a tournament in which each pod meets every other.
  */
 Circuits SpreadEvenly(const SteeringProblem& problem, uint32_t step);
 
@@ -26,6 +27,7 @@ class FixedPolicy : public SteeringPolicy
     Circuits Solve(const SteeringProblem& problem) override;
     void Check(const SteeringProblem& problem) const override;
     bool UsesDemand() const override;
+    bool IsStateless() const override;
 
   private:
     Circuits m_circuits; ///< What the user names.
@@ -40,6 +42,7 @@ class RotorPolicy : public SteeringPolicy
 
     Circuits Solve(const SteeringProblem& problem) override;
     bool UsesDemand() const override;
+    void CheckSettings(const SteeringProblem& problem, Results& results) const override;
 
   private:
     uint32_t m_step{0}; ///< The calls so far.

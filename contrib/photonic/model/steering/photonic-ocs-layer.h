@@ -7,21 +7,24 @@
 
 #include "ns3/photonic-data-plane.h"
 #include "ns3/photonic-link-recorder.h"
+#include "ns3/photonic-network-graph.h"
 #include "ns3/photonic-ocs-device.h"
 
 #include <functional>
+#include <map>
+#include <memory>
 
 namespace ns3::photonic
 {
 
 /**
  * @ingroup photonic
- * The OCSs of a packet fabric, the ports on either side of them, and the routes' view of them.
+ * Moves the circuits of a packet fabric: in its OCSs, in its graph, and so in its routes.
  */
 class OcsLayer
 {
   public:
-    /// The site of a link that keeps nobody in touch: it is not needed for that, or not enough.
+    /// The site of a link that no ToR or group depends on to stay connected.
     static constexpr uint32_t NO_SITE = UINT32_MAX;
 
     /// The ports of Wiring at one port of an OCS.
@@ -38,16 +41,22 @@ class OcsLayer
         uint32_t ocs;   ///< Its OCS.
         uint32_t input; ///< Its input.
         uint32_t pod;   ///< The pod that it is to reach.
+        /// Its new output. That of a simplex OCS may be left out, as it follows from the pod.
+        std::optional<uint32_t> output{};
     };
 
     using Changes = std::vector<Change>; ///< Changes that leave every OCS a permutation.
     /// Recomputes the routes after the links of these ports have changed.
     using RouteUpdate = std::function<void(const IntList& senders)>;
 
-    /// The fabric's parts, which have to outlive this.
+    /// For a fabric with a graph, which has to outlive this.
+    OcsLayer(NetworkGraph& graph, Ptr<Results> results, RouteUpdate update);
+    /// For a fabric that was wired by hand. Its parts have to outlive this.
     OcsLayer(Wiring& wiring, LinkRecorder& links, Ptr<Results> results, RouteUpdate update);
 
-    /// Add an OCS whose fibres are attached, and whose input i reaches output i.
+    /// Add the graph's next OCS. A device without ports gives its switching time and no more.
+    void Add(Ptr<OcsDevice> device, const OcsLayout& layout);
+    /// Add an OCS of a wiring. Its fibres are attached, and its input i reaches output i.
     void Add(Ptr<OcsDevice> device, const OcsLayout& layout, std::vector<Ends> ends);
     /// Say which traffic the fabric carries.
     void SetDataPlane(DataPlane* plane);
@@ -56,8 +65,12 @@ class OcsLayer
 
     /// @return the OCSs
     const std::vector<Ptr<OcsDevice>>& GetDevices() const;
-    /// @return the setting of the OCSs
+    /// @return the graph
+    NetworkGraph& GetGraph() const;
+    /// @return the setting of the OCSs, including the circuits that are still dark
     const Circuits& GetCircuits() const;
+    /// @return the output of each input of an OCS, likewise
+    IntList GetOutputs(uint32_t ocs) const;
     /// @return whether routes may use a port's link
     bool IsInService(uint32_t port) const;
 
@@ -70,11 +83,15 @@ class OcsLayer
     std::vector<Changes> Plan(const Circuits& wanted, std::optional<uint32_t> stageSize) const;
     /// @return the nodes at the two ends of the circuit that a change makes
     std::pair<uint32_t, uint32_t> GetNodes(const Change& change) const;
+    /// @return the ports at those ends
+    std::pair<uint32_t, uint32_t> GetPorts(const Change& change) const;
 
     /// Go to a setting at once, before there is traffic.
     void Preset(const Circuits& wanted);
     /// Take circuits out of the routes. @return when they will be empty
     Time Withdraw(const Changes& changes);
+    /// Start no more frames on circuits, which stay in the routes. @return when they will be empty
+    Time Hold(const Changes& changes);
     /// Switch the OCSs. The routes do not learn of it.
     void Switch(const Changes& changes);
     /// Put switched circuits into the routes.
@@ -82,8 +99,12 @@ class OcsLayer
 
     /// Write the circuits that the traffic began with to circuits.csv, unless that is done.
     void RecordFirstCircuits();
+    /// Write no more circuits to that table.
+    void StopRecording();
 
   private:
+    /// @return the changes that lead to a setting, in the smallest groups that can go alone
+    std::vector<Changes> FindGroups(const Circuits& wanted) const;
     /// @return the output of the circuit that a change makes
     uint32_t GetOutput(const Change& change) const;
     /// Set the OCSs, with or without their dark time.
@@ -93,17 +114,19 @@ class OcsLayer
     /// Add a row to circuits.csv.
     void Record(const Change& change, Time time);
 
-    Wiring& m_wiring;                      ///< The fabric.
-    LinkRecorder& m_links;                 ///< Its map.
-    Ptr<Results> m_results;                ///< Where circuits are recorded.
-    RouteUpdate m_update;                  ///< Recomputes the routes.
-    DataPlane* m_plane{nullptr};           ///< The traffic.
-    std::vector<Ptr<OcsDevice>> m_devices; ///< By OCS.
-    std::vector<OcsLayout> m_layouts;      ///< By OCS.
-    std::vector<std::vector<Ends>> m_ends; ///< By OCS, then by port.
-    Circuits m_circuits;                   ///< The setting.
-    std::vector<bool> m_isWithdrawn;       ///< By port of Wiring.
-    bool m_isRecording{false};             ///< Whether RecordFirstCircuits has run.
+    Wiring* m_wiring{nullptr};                ///< If the fabric was wired by hand.
+    std::unique_ptr<NetworkGraph> m_ownGraph; ///< The OCSs of that wiring.
+    NetworkGraph& m_graph;                    ///< Says where each circuit ends.
+    Ptr<Results> m_results;                   ///< Where circuits are recorded.
+    RouteUpdate m_update;                     ///< Recomputes the routes.
+    DataPlane* m_plane{nullptr};              ///< The traffic.
+    std::vector<Ptr<OcsDevice>> m_devices;    ///< By OCS.
+    std::vector<OcsLayout> m_layouts;         ///< By OCS.
+    IntList m_outputAt;                       ///< By port of the graph: the output that it is at.
+    std::map<uint32_t, uint32_t> m_moving;    ///< By sender: the new output of a dark circuit.
+    mutable Circuits m_circuits;              ///< What GetCircuits last read from the graph.
+    bool m_hasRecordedFirst{false};           ///< Whether RecordFirstCircuits has run.
+    bool m_isRecording{false};                ///< Whether new circuits are recorded.
 };
 
 } // namespace ns3::photonic

@@ -5,6 +5,8 @@
 #include "ns3/simulator.h"
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 namespace ns3::photonic
 {
@@ -30,6 +32,21 @@ ToSecondsIfReached(Time time)
 Reconfiguration&
 OutageLog::Open()
 {
+    if (IsOverLimit())
+    {
+        const auto& last = m_records.back();
+        ++m_forgottenCount;
+        m_forgottenCircuits += last.circuits;
+        m_forgottenOutage += last.end - last.start;
+        m_forgotten.longestStall = Max(m_forgotten.longestStall, last.longestStall);
+        for (const auto flow : m_lastHits)
+        {
+            m_cause[flow] = &m_forgotten;
+        }
+        m_records.pop_back();
+    }
+    m_lastHits.clear();
+    m_hasFailed = false;
     auto& record = m_records.emplace_back();
     record.start = record.end = Time::Min();
     return record;
@@ -39,6 +56,24 @@ const std::deque<Reconfiguration>&
 OutageLog::GetRecords() const
 {
     return m_records;
+}
+
+void
+OutageLog::SetLimit(uint64_t limit)
+{
+    m_limit = limit;
+}
+
+bool
+OutageLog::IsOverLimit() const
+{
+    return m_records.size() > m_limit;
+}
+
+void
+OutageLog::NotifyFailure()
+{
+    m_hasFailed = true;
 }
 
 Time
@@ -68,11 +103,17 @@ OutageLog::NotifyHit(uint32_t source, uint32_t destination, Effect effect)
         return;
     }
     auto& record = m_records.back();
+    if (m_hasFailed && !record.end.IsStrictlyNegative())
+    {
+        m_cause.erase(GetPairKey(source, destination));
+        return;
+    }
     record.framesLost += effect == Effect::LOST ? 1 : 0;
     record.framesOverflowed += effect == Effect::OVERFLOWED ? 1 : 0;
     if (std::exchange(m_cause[GetPairKey(source, destination)], &record) != &record)
     {
         ++record.flowsHit;
+        m_lastHits.push_back(GetPairKey(source, destination));
     }
 }
 
@@ -105,16 +146,16 @@ OutageLog::NotifyProgress(uint32_t source, uint32_t destination, Time waitingSin
 void
 OutageLog::Report(Results& results) const
 {
-    uint64_t circuits = 0;
-    Time outage;
-    Time longestStall;
+    uint64_t circuits = m_forgottenCircuits;
+    Time outage = m_forgottenOutage;
+    Time longestStall = m_forgotten.longestStall;
     uint64_t number = 0;
     for (const auto& record : m_records)
     {
         circuits += record.circuits;
         outage += (record.end.IsStrictlyNegative() ? Simulator::Now() : record.end) - record.start;
         longestStall = Max(longestStall, record.longestStall);
-        if (auto* table = results.GetTable("reconfigurations"))
+        if (auto* table = results.GetTable("reconfigurations"); table && number < m_limit)
         {
             table->Add(number++,
                        record.requested,
@@ -132,11 +173,12 @@ OutageLog::Report(Results& results) const
                        record.framesOverflowed,
                        record.flowsHit,
                        record.timeouts,
-                       record.longestStall);
+                       record.longestStall,
+                       record.relocking);
         }
     }
     auto& summary = results.GetSummary();
-    summary["reconfigurations"] = m_records.size();
+    summary["reconfigurations"] = m_records.size() + m_forgottenCount;
     summary["circuits_changed"] = circuits;
     summary["outage_time_s"] = outage;
     summary["longest_stall_s"] = longestStall;

@@ -9,6 +9,7 @@
 
 #include <deque>
 #include <unordered_map>
+#include <vector>
 
 namespace ns3::photonic
 {
@@ -32,6 +33,7 @@ struct Reconfiguration
     uint64_t flowsHit{0};         ///< Pairs of hosts that had a frame lost or held.
     uint64_t timeouts{0};         ///< Of those flows, until a later outage hit them.
     Time longestStall;            ///< The longest that one of them waited for progress, likewise.
+    Time relocking;               ///< Transceivers locking to the new light, before the polling.
 };
 
 /**
@@ -43,8 +45,14 @@ class OutageLog : public OutageObserver, public StallObserver
   public:
     /// @return a new record, which what happens from now on is charged to
     Reconfiguration& Open();
-    /// @return all records
+    /// @return the records, up to the limit, and beyond that the latest
     const std::deque<Reconfiguration>& GetRecords() const;
+    /// Keep only so many records. The totals count all.
+    void SetLimit(uint64_t limit);
+    /// @return whether the latest record is beyond the limit
+    bool IsOverLimit() const;
+    /// Say that a failure has begun, whose losses a reconfiguration that is over has no part in.
+    void NotifyFailure();
     /// @return the transport's shortest retransmission timeout, or 0 if it has no fixed one
     Time GetMinRto() const;
 
@@ -64,6 +72,13 @@ class OutageLog : public OutageObserver, public StallObserver
     std::deque<Reconfiguration> m_records;                  ///< In order.
     std::unordered_map<uint64_t, Reconfiguration*> m_cause; ///< By pair of hosts.
     Time m_minRto;                                          ///< See GetMinRto.
+    uint64_t m_limit{UINT64_MAX};                           ///< See SetLimit.
+    bool m_hasFailed{false};          ///< Whether there was a failure since the latest began.
+    std::vector<uint64_t> m_lastHits; ///< The flows that the latest has hit.
+    Reconfiguration m_forgotten;      ///< Stands for the records that were let go, as a cause.
+    uint64_t m_forgottenCount{0};     ///< Their number.
+    uint64_t m_forgottenCircuits{0};  ///< The circuits that they changed.
+    Time m_forgottenOutage;           ///< Their length.
 };
 
 } // namespace ns3::photonic

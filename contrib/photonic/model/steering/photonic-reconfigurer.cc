@@ -2,12 +2,16 @@
 
 #include "photonic-reconfigurer.h"
 
+#include "ns3/log.h"
 #include "ns3/simulator.h"
 
-#include <map>
+#include <algorithm>
+#include <utility>
 
 namespace ns3::photonic
 {
+
+NS_LOG_COMPONENT_DEFINE("PhotonicReconfigurer");
 
 Reconfigurer::Reconfigurer(OcsLayer& layer,
                            OutageLog& log,
@@ -43,20 +47,38 @@ Reconfigurer::Begin(const Circuits& wanted)
 }
 
 void
+Reconfigurer::SetStageListeners(StageListener ahead, std::function<void()> over)
+{
+    m_onStage = std::move(ahead);
+    m_onStageOver = std::move(over);
+}
+
+void
 Reconfigurer::Command()
 {
-    if (m_settings.mode != OutageMode::DRAIN)
-    {
-        Simulator::Schedule(m_settings.control, &Reconfigurer::Switch, this);
-        return;
-    }
-    std::map<uint32_t, uint32_t> rules;
+    NS_LOG_INFO("Commanding stage " << m_stage + 1 << " of " << m_stages.size());
     Time ruleTime;
-    for (const auto& change : m_stages[m_stage])
+    if (m_settings.mode == OutageMode::DRAIN)
     {
-        ruleTime = Max(ruleTime, m_settings.rule * ++rules[m_layer.GetNodes(change).first]);
+        std::map<uint32_t, uint32_t> rules;
+        uint32_t mostRules = 0;
+        for (const auto& change : m_stages[m_stage])
+        {
+            mostRules = std::max(mostRules, ++rules[m_layer.GetNodes(change).first]);
+        }
+        ruleTime = m_settings.rule * mostRules;
+        Simulator::Schedule(m_settings.control + ruleTime, &Reconfigurer::Withdraw, this, ruleTime);
     }
-    Simulator::Schedule(m_settings.control + ruleTime, &Reconfigurer::Withdraw, this, ruleTime);
+    else
+    {
+        Simulator::Schedule(m_settings.control, &Reconfigurer::Guard, this);
+    }
+    if (m_onStage)
+    {
+        const Time darkAt =
+            Simulator::Now() + m_settings.control + ruleTime + m_settings.guard.value_or(Time());
+        m_onStage(m_stages[m_stage], darkAt, darkAt + GetSchedule().readyAfter.rbegin()->first);
+    }
 }
 
 void
@@ -81,18 +103,38 @@ void
 Reconfigurer::Withdraw(Time ruleTime)
 {
     NoteStart();
-    const Time emptying = m_layer.Withdraw(m_stages[m_stage]) - Simulator::Now();
+    const Time emptying = Max(m_layer.Withdraw(m_stages[m_stage]) - Simulator::Now(),
+                              m_settings.guard.value_or(Time()));
     m_record->draining += ruleTime + emptying;
     Simulator::Schedule(emptying, &Reconfigurer::Switch, this);
 }
 
 void
-Reconfigurer::Switch()
+Reconfigurer::Guard()
 {
-    NoteStart();
-    const auto& changes = m_stages[m_stage];
-    m_layer.Switch(changes);
+    const bool holds = m_settings.mode == OutageMode::BUFFER;
+    if (m_settings.guard ? m_settings.guard->IsZero() : !holds)
+    {
+        Switch();
+        return;
+    }
+    Time emptying;
+    if (holds)
+    {
+        NoteStart();
+        emptying = m_layer.Hold(m_stages[m_stage]) - Simulator::Now();
+    }
+    const Time guard = m_settings.guard.value_or(emptying);
+    Simulator::Schedule(guard, [this, guard] {
+        Switch();
+        m_record->draining += guard;
+    });
+}
 
+Reconfigurer::Schedule
+Reconfigurer::GetSchedule() const
+{
+    const auto& changes = m_stages[m_stage];
     std::map<uint32_t, uint32_t> rules;
     for (const auto& change : changes)
     {
@@ -100,29 +142,38 @@ Reconfigurer::Switch()
         ++rules[sender];
         ++rules[receiver];
     }
-    std::map<Time, OcsLayer::Changes> readyAfter;
-    Time longestDarkness;
-    Time longestRuleTime;
+    Schedule schedule;
     for (const auto& change : changes)
     {
         const auto [sender, receiver] = m_layer.GetNodes(change);
         const Time darkness = m_layer.GetDevices()[change.ocs]->GetSwitchingTime();
         const Time ruleTime = m_settings.rule * std::max(rules[sender], rules[receiver]);
-        readyAfter[Max(darkness + m_settings.poll, ruleTime)].push_back(change);
-        longestDarkness = Max(longestDarkness, darkness);
-        longestRuleTime = Max(longestRuleTime, ruleTime);
+        schedule.readyAfter[Max(darkness + m_settings.relock + m_settings.poll, ruleTime)]
+            .push_back(change);
+        schedule.darkness = Max(schedule.darkness, darkness);
+        schedule.rules = Max(schedule.rules, ruleTime);
     }
-    for (const auto& [delay, ready] : readyAfter)
+    return schedule;
+}
+
+void
+Reconfigurer::Switch()
+{
+    NoteStart();
+    m_layer.Switch(m_stages[m_stage]);
+    const auto schedule = GetSchedule();
+    for (const auto& [delay, ready] : schedule.readyAfter)
     {
-        const bool isLast = delay == readyAfter.rbegin()->first;
+        const bool isLast = delay == schedule.readyAfter.rbegin()->first;
         Simulator::Schedule(delay, &Reconfigurer::Restore, this, ready, isLast);
     }
 
     ++m_record->stages;
     m_record->control += m_settings.control;
-    m_record->switching += longestDarkness;
+    m_record->switching += schedule.darkness;
+    m_record->relocking += m_settings.relock;
     m_record->polling += m_settings.poll;
-    m_record->rules += longestRuleTime;
+    m_record->rules += schedule.rules;
 }
 
 void
@@ -132,6 +183,10 @@ Reconfigurer::Restore(const OcsLayer::Changes& changes, bool isLast)
     if (!isLast)
     {
         return;
+    }
+    if (m_onStageOver)
+    {
+        m_onStageOver();
     }
     if (++m_stage < m_stages.size())
     {

@@ -7,6 +7,7 @@
 #include "photonic-outage-log.h"
 
 #include <functional>
+#include <map>
 
 namespace ns3::photonic
 {
@@ -16,9 +17,10 @@ namespace ns3::photonic
  * Takes the circuits through the phases of one reconfiguration after another.
  *
  * After the computation, each stage has: the control channel's delay; when draining, a rule
- * update at the senders and the time for their links to empty; then darkness followed by
- * polling, alongside a rule update for each end of each new circuit. A circuit carries traffic
- * once its port is polled and the switches at both its ends have applied all their rules.
+ * update at the senders and the time for their links to empty; the guard time, alongside that
+ * emptying; then darkness followed by relocking and polling, alongside a rule update for each end
+ * of each new circuit. A circuit carries traffic once its port is polled and the switches at both
+ * its ends have applied all their rules.
  */
 class Reconfigurer
 {
@@ -32,10 +34,15 @@ class Reconfigurer
         Time rule;                         ///< RuleUpdateTime.
         Time poll;                         ///< PortPollTime.
         std::optional<uint32_t> stageSize; ///< StageSize.
+        Time relock{};                     ///< RelockTime.
+        std::optional<Time> guard{Time()}; ///< GuardTime; empty for auto.
     };
 
     /// Called when the first circuit goes out of use, and when the last is back.
     using Listener = std::function<void(const Reconfiguration&)>;
+
+    /// Called when a stage's commands go out, with the times that it expects to be dark and back.
+    using StageListener = std::function<void(const OcsLayer::Changes&, Time darkAt, Time backAt)>;
 
     /// The layer and the log have to outlive this.
     Reconfigurer(OcsLayer& layer,
@@ -48,8 +55,22 @@ class Reconfigurer
     void Begin(const Circuits& wanted);
     /// @return whether a reconfiguration is under way
     bool IsBusy() const;
+    /// Have one function called ahead of each stage, and one when its last circuit is back.
+    void SetStageListeners(StageListener ahead, std::function<void()> over);
 
   private:
+    /// How long a stage takes from the moment that it goes dark.
+    struct Schedule
+    {
+        std::map<Time, OcsLayer::Changes> readyAfter; ///< Its circuits, by the time that they take.
+        Time darkness;                                ///< The longest.
+        Time rules;                                   ///< The longest.
+    };
+
+    /// @return the schedule of the present stage
+    Schedule GetSchedule() const;
+    /// The commands have arrived, and the guard time begins.
+    void Guard();
     /// Send the present stage's commands.
     void Command();
     /// The senders have updated their rules.
@@ -66,6 +87,8 @@ class Reconfigurer
     Settings m_settings;                     ///< The times and the mode.
     Listener m_onStart;                      ///< See Listener.
     Listener m_onEnd;                        ///< See Listener.
+    StageListener m_onStage;                 ///< See SetStageListeners.
+    std::function<void()> m_onStageOver;     ///< See SetStageListeners.
     std::vector<OcsLayer::Changes> m_stages; ///< Of the reconfiguration under way.
     uint32_t m_stage{0};                     ///< The present one.
     Time m_requested;                        ///< When Begin was called.

@@ -2,18 +2,23 @@
 
 #include "photonic-steering-controller.h"
 
-#include "ns3/enum.h"
-#include "ns3/photonic-components.h"
+#include "detail/photonic-announcer.h"
+#include "detail/photonic-circuit-pods.h"
+#include "detail/photonic-steering-warnings.h"
+#include "detail/photonic-ticker.h"
+#include "photonic-max-weight-policy.h"
+
+#include "ns3/log.h"
 #include "ns3/photonic-input-error.h"
-#include "ns3/photonic-schema.h"
 #include "ns3/simulator.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace ns3::photonic
 {
 
-PHOTONIC_REGISTER_SECTION(SteeringController, "steering");
+NS_LOG_COMPONENT_DEFINE("PhotonicSteeringController");
 
 namespace
 {
@@ -27,112 +32,18 @@ CanPreset(const std::optional<Reconfigurer>& reconfigurer)
 
 } // namespace
 
-TypeId
-SteeringController::GetTypeId()
-{
-    using Self = SteeringController;
-    const auto stageSize = MakeUintegerChecker<uint32_t>(1);
-    static TypeId tid =
-        TypeId("ns3::photonic::SteeringController")
-            .SetParent<Application>()
-            .SetGroupName("Photonic")
-            .AddConstructor<SteeringController>()
-            .AddAttribute("Policy",
-                          "What decides the circuits of a fat tree or dragonfly.",
-                          StringValue("none"),
-                          MakeComponentAccessor(&Self::m_policy),
-                          MakeComponentChecker<SteeringPolicy>())
-            .AddAttribute(
-                "Trigger",
-                "When the policy is asked. start: once, before any traffic and at no cost. times "
-                "and periodic: under traffic. jobs: whenever one starts or ends, at no cost for "
-                "those that start at time zero.",
-                EnumValue(START),
-                MakeEnumAccessor<Trigger>(&Self::m_trigger),
-                MakeEnumChecker(START, "start", TIMES, "times", PERIODIC, "periodic", JOBS, "jobs"))
-            .AddAttribute("Times",
-                          "The moments of the times trigger.",
-                          StringValue(""),
-                          MakeListAccessor(&Self::m_times),
-                          MakeListChecker<TimeList>())
-            .AddAttribute(
-                "Period",
-                "The time until the first tick of the periodic trigger, and between ticks.",
-                TimeValue(MilliSeconds(10)),
-                MakeTimeAccessor(&Self::m_period),
-                MakeTimeChecker(NanoSeconds(1), Days(1)))
-            .AddAttribute("Jitter",
-                          "Each period is longer by a random time up to this.",
-                          TimeValue(Seconds(0)),
-                          MakeTimeAccessor(&Self::m_jitter),
-                          MakeTimeChecker(Seconds(0), Days(1)))
-            .AddAttribute("Demand",
-                          "declared: the whole traffic of the jobs that are running, or of those "
-                          "to come if none is. measured: what entered the network in the last "
-                          "full window. The start trigger always uses what all jobs declare.",
-                          EnumValue(DECLARED),
-                          MakeEnumAccessor<DemandSource>(&Self::m_source),
-                          MakeEnumChecker(DECLARED, "declared", MEASURED, "measured"))
-            .AddAttribute("Window",
-                          "The time between readings of the switches' counters.",
-                          TimeValue(MilliSeconds(1)),
-                          MakeTimeAccessor(&Self::m_window),
-                          MakeTimeChecker(NanoSeconds(1), Days(1)))
-            .AddAttribute("Outage",
-                          "drop: switches keep sending into the dark. buffer: they hold frames at "
-                          "the port. drain: traffic is first moved off the circuit, or held where "
-                          "there is no other path. The lossless transport always drains.",
-                          EnumValue(OutageMode::DROP),
-                          MakeEnumAccessor<OutageMode>(&Self::m_outage),
-                          MakeEnumChecker(OutageMode::DROP,
-                                          "drop",
-                                          OutageMode::BUFFER,
-                                          "buffer",
-                                          OutageMode::DRAIN,
-                                          "drain"))
-            .AddAttribute("StageSize",
-                          "Switch at most this many OCSs at a time, and never all of a ToR's or "
-                          "group's links. auto switches everything at once.",
-                          StringValue("auto"),
-                          MakeAutoAccessor<UintegerValue>(&Self::m_stageSize, stageSize),
-                          MakeAutoChecker(stageSize))
-            .AddAttribute("ComputeTime",
-                          "The time that the controller takes to decide.",
-                          TimeValue(Seconds(0)),
-                          MakeTimeAccessor(&Self::m_computeTime),
-                          MakeTimeChecker(Seconds(0), Hours(1)))
-            .AddAttribute("ControlDelay",
-                          "The time that each stage's commands take to reach the switches.",
-                          TimeValue(Seconds(0)),
-                          MakeTimeAccessor(&Self::m_controlDelay),
-                          MakeTimeChecker(Seconds(0), Hours(1)))
-            .AddAttribute("RuleUpdateTime",
-                          "The time that a packet switch takes for each end of a changed circuit "
-                          "that it has. Sourced: Michelogiannakis et al. 2019.",
-                          TimeValue(MicroSeconds(78)),
-                          MakeTimeAccessor(&Self::m_ruleUpdateTime),
-                          MakeTimeChecker(Seconds(0), Minutes(1)))
-            .AddAttribute("PortPollTime",
-                          "The time that a packet switch takes to notice new light at a port. "
-                          "Sourced: Michelogiannakis et al. 2019.",
-                          TimeValue(MilliSeconds(204)),
-                          MakeTimeAccessor(&Self::m_portPollTime),
-                          MakeTimeChecker(Seconds(0), Hours(1)))
-            .AddTraceSource("OutageStart",
-                            "The first circuit of a reconfiguration goes out of use.",
-                            MakeTraceSourceAccessor(&Self::m_startTrace),
-                            "ns3::photonic::SteeringController::ReconfigurationTracedCallback")
-            .AddTraceSource("OutageEnd",
-                            "The last circuit of a reconfiguration carries traffic.",
-                            MakeTraceSourceAccessor(&Self::m_endTrace),
-                            "ns3::photonic::SteeringController::ReconfigurationTracedCallback");
-    return tid;
-}
+SteeringController::SteeringController() = default;
+SteeringController::~SteeringController() = default;
 
 void
 SteeringController::DoDispose()
 {
+    if (m_policy)
+    {
+        m_policy->SetChangeCallback(nullptr);
+    }
     m_policy = nullptr;
+    m_watch = {};
     m_layer = nullptr;
     Application::DoDispose();
 }
@@ -146,13 +57,7 @@ SteeringController::Steers() const
 bool
 SteeringController::RunsLive() const
 {
-    return Steers() && m_trigger != START;
-}
-
-void
-SteeringController::Check(const SteeringProblem& network) const
-{
-    m_policy->Check(network);
+    return Steers() && (m_trigger != START || m_aroundFailures);
 }
 
 void
@@ -167,8 +72,28 @@ SteeringController::Attach(OcsLayer& layer,
     m_results = results;
     if (m_source == MEASURED && RunsLive() && m_policy->UsesDemand())
     {
-        m_meter.emplace(m_noDemand, m_window);
+        m_meter.emplace(m_noDemand, m_window).SetTrafficCallback([this] { Wake(); });
     }
+    auto& graph = layer.GetGraph();
+    graph.AddListener([this, &graph](uint32_t port) {
+        if (!graph.IsUp(port))
+        {
+            m_log.NotifyFailure();
+        }
+    });
+}
+
+void
+SteeringController::SetRouters(std::function<Router*(uint32_t node)> getRouter, bool takesDetours)
+{
+    m_getRouter = std::move(getRouter);
+    m_takesDetours = takesDetours;
+}
+
+void
+SteeringController::SetWatch(Watch watch)
+{
+    m_watch = std::move(watch);
 }
 
 int64_t
@@ -194,6 +119,12 @@ SteeringController::GetMeter()
     return std::bind_front(&DemandMeter::Count, &*m_meter);
 }
 
+DemandMeter*
+SteeringController::GetDemandMeter()
+{
+    return m_meter ? &*m_meter : nullptr;
+}
+
 bool
 SteeringController::WantsDemand() const
 {
@@ -208,27 +139,47 @@ SteeringController::DeclareJob(uint32_t job, const std::vector<HostDemand>& dema
     {
         declared.Add(pair.source, pair.destination, pair.bytes);
     }
+    if (m_trigger == START && m_lastDecision && Simulator::Now().IsStrictlyPositive())
+    {
+        m_results->Warn("the start trigger steers only for the jobs that are known at time zero; "
+                        "set steering.trigger to \"jobs\"");
+    }
+    Wake();
 }
 
 void
 SteeringController::NotifyJobStart(uint32_t job)
 {
     m_jobs[job].hasStarted = true;
-    if (m_trigger == JOBS && !m_jobChange.IsPending())
-    {
-        m_jobChange = Simulator::ScheduleNow(&SteeringController::HandleJobChange, this);
-    }
+    NoteChange(m_trigger == JOBS);
 }
 
 void
 SteeringController::NotifyJobEnd(uint32_t job)
 {
-    m_jobs[job].hasEnded = true;
-    NotifyJobStart(job);
+    m_jobs.erase(job);
+    NoteChange(m_trigger == JOBS);
 }
 
 void
-SteeringController::HandleJobChange()
+SteeringController::NotifyFailure()
+{
+    m_hasSeenFailure = true;
+    NoteChange(m_aroundFailures);
+}
+
+void
+SteeringController::NoteChange(bool isRequest)
+{
+    if (isRequest && !m_serving.IsPending())
+    {
+        m_serving = Simulator::ScheduleNow(&SteeringController::ServeChange, this);
+    }
+    Wake();
+}
+
+void
+SteeringController::ServeChange()
 {
     if (!m_layer || !Steers() || m_isStopped)
     {
@@ -249,7 +200,7 @@ SteeringController::StartApplication()
     {
         return;
     }
-    WarnOfPitfalls();
+    WarnOfPitfalls(*m_results);
     const Time now = Simulator::Now();
     if (m_trigger == START && CanPreset(m_reconfigurer))
     {
@@ -261,7 +212,8 @@ SteeringController::StartApplication()
     }
     else if (m_trigger == PERIODIC)
     {
-        ScheduleTick();
+        m_ticker = std::make_unique<Ticker>(m_period, m_jitter, m_random, [this] { Tick(); });
+        Wake();
     }
     else if (m_trigger == TIMES)
     {
@@ -280,48 +232,84 @@ SteeringController::StopApplication()
     {
         trigger.Cancel();
     }
-}
-
-void
-SteeringController::WarnOfPitfalls()
-{
-    const Ticks rto = m_log.GetMinRto().GetTimeStep();
-    const Ticks period = m_period.GetTimeStep();
-    if (m_trigger == PERIODIC && m_jitter.IsZero() && rto > 0 && rto % period == 0)
+    if (m_ticker)
     {
-        m_results->Warn("TCP's minimum RTO is a multiple of steering.period, so every retry of a "
-                        "flow can fall into an outage; change either, or set steering.jitter");
-    }
-    if (m_trigger == TIMES && m_times.empty())
-    {
-        m_results->Warn("steering.trigger is \"times\" but steering.times is empty");
-    }
-    if (m_network.switches.empty())
-    {
-        m_results->Warn("steering.policy has no effect, since the network has no OCS");
+        m_ticker->Stop();
     }
 }
 
 void
-SteeringController::ScheduleTick()
+SteeringController::Wake()
 {
-    const Time jitter = TimeStep(m_random.Uniform() * m_jitter.GetTimeStep());
-    m_triggers = {Simulator::Schedule(m_period + jitter, &SteeringController::Tick, this)};
+    if (m_ticker)
+    {
+        m_ticker->Wake();
+    }
 }
 
 void
 SteeringController::Tick()
 {
+    CheckProgress();
     const auto& records = m_log.GetRecords();
-    if (GetReconfigurer().IsBusy() || (!records.empty() && records.back().end == Simulator::Now()))
+    const bool hasJustEnded = !records.empty() && records.back().end == Simulator::Now();
+    if (GetReconfigurer().IsBusy() || hasJustEnded)
     {
-        m_results->Warn("a reconfiguration outlasts steering.period, so ticks are skipped");
+        // HandleEnd wakes the ticks.
+        m_results->Warn(OUTLASTS_WARNING);
+        if (!m_reconfigurer->IsBusy())
+        {
+            Wake();
+        }
+        return;
     }
-    else
+    Request();
+    if (m_reconfigurer->IsBusy() || !m_policy->IsStateless())
     {
-        Request();
+        Wake();
+        return;
     }
-    ScheduleTick();
+    NS_LOG_LOGIC("Skipping ticks until the problem changes");
+    m_policy->SetChangeCallback([this] { Wake(); });
+    if (const auto change = m_meter ? m_meter->GetNextChange() : std::nullopt)
+    {
+        m_ticker->WakeAt(*change);
+    }
+}
+
+void
+SteeringController::CheckProgress()
+{
+    constexpr uint64_t TICKS_IN_VAIN = 10'000;
+    const auto since = m_watch.getWaitingSince ? m_watch.getWaitingSince() : std::nullopt;
+    m_ticksInVain = since && since == m_waitingSince ? m_ticksInVain + 1 : 0;
+    m_waitingSince = since;
+    if (m_ticksInVain == 0 || m_ticksInVain % TICKS_IN_VAIN != 0)
+    {
+        return;
+    }
+    // A timeout doubles at each retry. These allow eight that are all alike, or else thirteen.
+    Time patience;
+    if (m_transport.losesFrames)
+    {
+        const Time timeout = m_transport.leastTimeout.value_or(m_log.GetMinRto());
+        patience =
+            (timeout.IsZero() ? MilliSeconds(200) : timeout) * (CanLockWithTimeout() ? 256 : 8192);
+    }
+    // On a slow or long link, the largest packet may simply be on its way.
+    const auto& graph = m_layer->GetGraph();
+    for (const auto port : graph.GetLinks())
+    {
+        const Ticks packet =
+            WireClock(DataRate(std::max<uint64_t>(graph.GetRate(port), 1000)))(1 << 20);
+        patience = Max(patience, TimeStep(packet + graph.GetDelay(port)) * 32);
+    }
+    if (const Time waited = Simulator::Now() - *since; waited > patience)
+    {
+        m_watch.fail("no progress: no data has arrived for " + FormatNumber(ToSeconds(waited)) +
+                     " s, through " + std::to_string(m_ticksInVain) + " ticks of steering.period" +
+                     (CanLockWithTimeout() ? ", since every retry falls into an outage" : ""));
+    }
 }
 
 void
@@ -329,7 +317,7 @@ SteeringController::Request()
 {
     if (GetReconfigurer().IsBusy())
     {
-        m_results->AddEvent("request-deferred", "a reconfiguration is under way");
+        AddEvent("request-deferred", "a reconfiguration is under way");
         m_waitingRequest = [this] { Request(); };
         return;
     }
@@ -357,31 +345,79 @@ SteeringController::GetReconfigurer()
     {
         throw InputError("steering", "the network has not been installed");
     }
-    if (!m_reconfigurer)
+    if (m_reconfigurer)
     {
-        m_reconfigurer.emplace(
-            *m_layer,
-            m_log,
-            Reconfigurer::Settings{m_outage,
-                                   m_computeTime,
-                                   m_controlDelay,
-                                   m_ruleUpdateTime,
-                                   m_portPollTime,
-                                   m_stageSize},
-            [this](const Reconfiguration& record) {
-                m_results->AddEvent("outage-start", std::to_string(record.circuits) + " circuits");
-                m_startTrace(record);
-            },
-            std::bind_front(&SteeringController::HandleEnd, this));
+        return *m_reconfigurer;
     }
+    if (const auto darkness = GetDarkness())
+    {
+        for (const auto& device : m_layer->GetDevices())
+        {
+            device->SetAttribute("SwitchingTime", TimeValue(*darkness));
+        }
+    }
+    m_log.SetLimit(m_logLimit);
+    m_reconfigurer.emplace(*m_layer,
+                           m_log,
+                           GetPhases(),
+                           std::bind_front(&SteeringController::HandleStart, this),
+                           std::bind_front(&SteeringController::HandleEnd, this));
+    ConnectListeners();
     return *m_reconfigurer;
+}
+
+void
+SteeringController::Subscribe(CircuitListener* listener)
+{
+    m_listeners.push_back(listener);
+    ConnectListeners();
+}
+
+void
+SteeringController::ConnectListeners()
+{
+    if (m_reconfigurer && !m_listeners.empty() && !m_announcer)
+    {
+        const Ways ways{m_layer->GetGraph(), m_getRouter, m_takesDetours};
+        m_announcer = std::make_unique<Announcer>(
+            Announcer::Context{*m_layer, m_network, m_noDemand, m_listeners, ways, m_noticeDelay},
+            *m_reconfigurer);
+    }
+}
+
+void
+SteeringController::AddEvent(std::string_view event, std::string_view detail)
+{
+    // A request that changes nothing has no record, so the rows are counted too.
+    constexpr uint64_t EVENTS_PER_RECORD = 4;
+    if (!m_log.IsOverLimit() && ++m_events <= EVENTS_PER_RECORD * m_logLimit)
+    {
+        m_results->AddEvent(event, detail);
+    }
+}
+
+void
+SteeringController::HandleStart(const Reconfiguration& record)
+{
+    NS_LOG_INFO("An outage of " << record.circuits << " circuits starts");
+    if (m_log.IsOverLimit())
+    {
+        m_layer->StopRecording();
+        m_results->Warn("only the first " + std::to_string(m_logLimit) +
+                        " reconfigurations are logged, though the summary counts all; raise "
+                        "steering.log_limit to log more");
+    }
+    AddEvent("outage-start", std::to_string(record.circuits) + " circuits");
+    m_startTrace(record);
 }
 
 void
 SteeringController::HandleEnd(const Reconfiguration& record)
 {
-    m_results->AddEvent("outage-end", std::to_string(record.circuits) + " circuits");
+    NS_LOG_INFO("The outage ends");
+    AddEvent("outage-end", std::to_string(record.circuits) + " circuits");
     m_endTrace(record);
+    Wake();
     if (const auto request = std::exchange(m_waitingRequest, nullptr))
     {
         request();
@@ -391,18 +427,18 @@ SteeringController::HandleEnd(const Reconfiguration& record)
 Demand
 SteeringController::GetDemand(bool isLive)
 {
-    if (m_meter)
+    const bool isForAllJobs = !isLive && m_trigger == START;
+    if (m_meter && !isForAllJobs)
     {
         return m_meter->Read();
     }
-    const bool takesRunningJobs =
-        (isLive || m_trigger != START) && std::ranges::any_of(m_jobs, [](const auto& job) {
-            return job.second.hasStarted && !job.second.hasEnded;
-        });
+    const bool takesRunningJobs = !isForAllJobs && std::ranges::any_of(m_jobs, [](const auto& job) {
+        return job.second.hasStarted;
+    });
     auto demand = m_noDemand;
     for (const auto& [number, job] : m_jobs)
     {
-        if (job.demand && !job.hasEnded && (job.hasStarted || !takesRunningJobs))
+        if (job.demand && (job.hasStarted || !takesRunningJobs))
         {
             demand += *job.demand;
         }
@@ -413,16 +449,91 @@ SteeringController::GetDemand(bool isLive)
 Circuits
 SteeringController::Decide(bool isLive)
 {
+    m_lastDecision = Simulator::Now();
     m_network.current = m_layer->GetCircuits();
     m_network.isLive = isLive;
-    GetDemand(isLive).Fill(m_network);
-    auto circuits = m_policy->Solve(m_network);
-    m_network.CheckMatchings(circuits, "steering.policy's answer");
-    if (const auto swaps = m_network.Reconnect(circuits); swaps > 0)
+    for (uint32_t ocs = 0; ocs < m_network.switches.size(); ++ocs)
     {
-        m_results->AddEvent("reconnected", std::to_string(swaps) + " swaps keep the groups joined");
+        if (auto& layout = m_network.switches[ocs]; layout.isDuplex)
+        {
+            layout.outputs = m_layer->GetOutputs(ocs);
+        }
     }
+    GetDemand(isLive).Fill(m_network);
+    std::optional<SteeringProblem> damaged;
+    if (m_layer->GetGraph().HasAvoidedPorts())
+    {
+        ApplyFailures(m_layer->GetGraph(), damaged.emplace(m_network));
+    }
+    const auto& problem = damaged ? *damaged : m_network;
+
+    auto circuits = m_policy->Solve(problem);
+    problem.CheckMatchings(circuits, "steering.policy's answer");
+    if (const auto swaps = problem.Reconnect(circuits); swaps > 0)
+    {
+        AddEvent("reconnected", std::to_string(swaps) + " swaps keep the groups joined");
+        // Max-weight counts on it, and a failure is reason enough.
+        if (!DynamicCast<MaxWeightPolicy>(m_policy) && !damaged)
+        {
+            m_results->Warn(REWRITTEN_WARNING);
+        }
+    }
+    NS_LOG_INFO("The policy " << (circuits == problem.current ? "keeps" : "changes")
+                              << " the circuits");
+    WarnOfParted(problem, circuits);
     return circuits;
+}
+
+void
+SteeringController::WarnOfParted(const SteeringProblem& problem, const Circuits& circuits)
+{
+    if (!problem.mayPart || m_hasParted)
+    {
+        return;
+    }
+    const auto islands = problem.FindIslands(circuits);
+    const auto getNode = [&](uint32_t pod) -> const NetworkGraph::Node& {
+        return m_layer->GetGraph().GetNodes()[problem.nodes.at(pod)[0]];
+    };
+    for (uint32_t from = 0; from < problem.nodes.size(); ++from)
+    {
+        for (uint32_t to = 0; to < problem.nodes.size(); ++to)
+        {
+            if (problem.demand[from][to] > 0 && islands[from] != islands[to])
+            {
+                m_hasParted = true;
+                m_results->Warn("the circuits leave no path from " + getNode(from).name + " to " +
+                                getNode(to).name +
+                                ", whose traffic waits until they change; the "
+                                "OCSs have too few ports to join all");
+                return;
+            }
+        }
+    }
+}
+
+void
+SteeringController::Report(Results& results) const
+{
+    m_log.Report(results);
+    if (!RunsLive() || m_network.switches.empty())
+    {
+        return;
+    }
+    if (!m_lastDecision && (m_trigger == PERIODIC || (m_trigger == TIMES && !m_times.empty())))
+    {
+        results.Warn(std::string("the run ended before the first ") +
+                     (m_trigger == TIMES ? "of steering.times" : "steering.period") +
+                     ", so nothing was steered");
+    }
+    else if (m_meter && m_trigger != START && m_lastDecision && *m_lastDecision < m_window)
+    {
+        results.Warn(NO_WINDOW_WARNING);
+    }
+    if (m_aroundFailures && !m_hasSeenFailure)
+    {
+        results.WarnOfIdle(GetTypeId().GetName() + "::AroundFailures", "the routes met no failure");
+    }
 }
 
 } // namespace ns3::photonic

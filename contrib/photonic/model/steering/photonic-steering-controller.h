@@ -8,13 +8,20 @@
 #include "photonic-steering-policy.h"
 
 #include "ns3/application.h"
+#include "ns3/photonic-circuit-control.h"
+#include "ns3/photonic-factories.h"
 #include "ns3/photonic-topology.h"
 #include "ns3/traced-callback.h"
 
 #include <map>
+#include <memory>
 
 namespace ns3::photonic
 {
+
+class Announcer;
+class Ticker;
+enum class SwitchKind : uint8_t;
 
 /**
  * @ingroup photonic
@@ -23,9 +30,10 @@ namespace ns3::photonic
  *
  * Requests that come during a reconfiguration are merged into one, which is served when that
  * ends, on the demand of that moment. A periodic tick that comes then is skipped instead, so that
- * the circuits are never down for ever.
+ * the circuits are never down for ever. Ticks at which the policy would be given the problem that
+ * it has just left alone are skipped too.
  */
-class SteeringController : public Application
+class SteeringController : public Application, public CircuitControl, public MakesParts
 {
   public:
     /// @return the object TypeId
@@ -50,8 +58,13 @@ class SteeringController : public Application
     /// The signature of the trace sources.
     using ReconfigurationTracedCallback = void (*)(const Reconfiguration& record);
 
+    SteeringController();
+    ~SteeringController() override;
+
     /// @return whether there is a policy other than "none"
     bool Steers() const;
+    /// @return whether the OCSs are microring switches, so that their link budget applies
+    bool UsesMicrorings() const;
     /// Check the attributes against a network. @throws InputError
     void Check(const SteeringProblem& network) const;
 
@@ -63,6 +76,12 @@ class SteeringController : public Application
      * @param results where warnings and events go
      */
     void Attach(OcsLayer& layer, SteeringProblem network, Demand noDemand, Ptr<Results> results);
+    /**
+     * Say where the routes are, by which transports learn whether a change concerns them.
+     * @param getRouter gives a node's router, or null for a host that has one way
+     * @param takesDetours whether the routing rule does
+     */
+    void SetRouters(std::function<Router*(uint32_t node)> getRouter, bool takesDetours);
 
     /// @return whether declared demand will be used
     bool WantsDemand() const;
@@ -72,6 +91,8 @@ class SteeringController : public Application
     void NotifyJobStart(uint32_t job);
     /// A job has ended now.
     void NotifyJobEnd(uint32_t job);
+    /// The routes have learnt of a failure or a repair.
+    void NotifyFailure();
 
     /// Ask the policy now, whatever the trigger, and reconfigure.
     void Request();
@@ -80,11 +101,17 @@ class SteeringController : public Application
 
     /// @return the counter of traffic that enters the network; empty unless demand is measured
     std::function<void(uint32_t, uint32_t, uint32_t)> GetMeter();
+    /// @return what that counter counts into, or null
+    DemandMeter* GetDemandMeter();
     /// @return the records of the reconfigurations
     OutageLog& GetLog();
-    /// @return whether its trigger can reconfigure under traffic
-    bool RunsLive() const;
+    /// Write those records and their totals, and warn if the run was too short for the settings.
+    void Report(Results& results) const;
 
+    bool RunsLive() const override;
+    void Subscribe(CircuitListener* listener) override;
+    void CheckSettings(const TransportTraits& transport, Results& results) override;
+    void SetWatch(Watch watch) override;
     int64_t AssignStreams(int64_t stream) override;
 
   private:
@@ -93,57 +120,103 @@ class SteeringController : public Application
     {
         std::optional<Demand> demand; ///< If declared.
         bool hasStarted{false};       ///< Whether it has begun.
-        bool hasEnded{false};         ///< Whether it is over.
     };
 
     void StartApplication() override;
     void StopApplication() override;
     void DoDispose() override;
 
+    /// @return the outage mode, with auto resolved
+    OutageMode GetOutage() const;
+    /// @return the time of a rule update, likewise
+    Time GetRuleUpdateTime() const;
+    /// @return the time of polling, likewise
+    Time GetPortPollTime() const;
+    /// @return the OCSs' switching time, if the outage time or a device replaces their own
+    std::optional<Time> GetDarkness() const;
+    /// @return the phases and the mode, with each auto resolved
+    Reconfigurer::Settings GetPhases() const;
+    /// Warn of the attributes that the trigger, demand, policy or transport does not read.
+    void WarnOfIdle(Results& results) const;
     /// Warn of settings that are probably not meant.
-    void WarnOfPitfalls();
-    /// Schedule the next periodic tick.
-    void ScheduleTick();
+    void WarnOfPitfalls(Results& results) const;
+    /// @return whether each retry after a timeout can fall into a periodic outage
+    bool CanLockWithTimeout() const;
+
     /// A periodic tick.
     void Tick();
-    /// Serve the jobs that have started or ended at this instant with one request.
-    void HandleJobChange();
+    /// Let the periodic ticks come again, since the policy may now change something.
+    void Wake();
+    /// End the run if very many ticks have passed while no data arrived.
+    void CheckProgress();
+    /// The jobs or the failures have changed. @param isRequest whether the policy is to be asked
+    void NoteChange(bool isRequest);
+    /// Serve all such changes of this instant with one request.
+    void ServeChange();
     /// @return the demand that the policy is given now
     Demand GetDemand(bool isLive);
     /// @return the policy's answer, checked
     Circuits Decide(bool isLive);
+    /// Warn if the circuits leave no path for some of the demand.
+    void WarnOfParted(const SteeringProblem& problem, const Circuits& circuits);
+    /// Add a row to events.csv, unless the log is full.
+    void AddEvent(std::string_view event, std::string_view detail);
+    /// Have the listeners told of each stage, once there are any and a reconfigurer.
+    void ConnectListeners();
+    /// The first circuit of a reconfiguration goes out of use.
+    void HandleStart(const Reconfiguration& record);
     /// A reconfiguration is over.
     void HandleEnd(const Reconfiguration& record);
     /// @return the reconfigurer, made on first use, when the kind of traffic is known
     Reconfigurer& GetReconfigurer();
 
-    Ptr<SteeringPolicy> m_policy;        ///< Decides the circuits.
-    Trigger m_trigger;                   ///< When it is asked.
-    TimeList m_times;                    ///< For TIMES.
-    Time m_period;                       ///< For PERIODIC.
-    Time m_jitter;                       ///< For PERIODIC.
-    DemandSource m_source;               ///< Where the demand comes from.
-    Time m_window;                       ///< For MEASURED.
-    OutageMode m_outage;                 ///< What traffic does meanwhile.
-    Time m_computeTime;                  ///< Of the policy.
-    Time m_controlDelay;                 ///< To the switches.
-    Time m_ruleUpdateTime;               ///< Of each rule.
-    Time m_portPollTime;                 ///< After the darkness.
-    std::optional<uint32_t> m_stageSize; ///< The most OCSs that switch at once.
+    Ptr<SteeringPolicy> m_policy;         ///< Decides the circuits.
+    Trigger m_trigger;                    ///< When it is asked.
+    TimeList m_times;                     ///< For TIMES.
+    Time m_period;                        ///< For PERIODIC.
+    Time m_jitter;                        ///< For PERIODIC.
+    DemandSource m_source;                ///< Where the demand comes from.
+    Time m_window;                        ///< For MEASURED.
+    std::optional<OutageMode> m_outage;   ///< What traffic does meanwhile.
+    Time m_computeTime;                   ///< Of the policy.
+    Time m_controlDelay;                  ///< To the switches.
+    std::optional<Time> m_ruleUpdateTime; ///< Of each rule.
+    std::optional<Time> m_portPollTime;   ///< After the darkness.
+    std::optional<uint32_t> m_stageSize;  ///< The most OCSs that switch at once.
+    std::optional<Time> m_outageTime;     ///< In place of the phases.
+    SwitchKind m_device;                  ///< The preset.
+    std::optional<Time> m_relockTime;     ///< Of the transceivers.
+    std::optional<Time> m_guardTime;      ///< Before the dark.
+    Time m_noticeDelay;                   ///< From the controller to the hosts.
+    bool m_aroundFailures;                ///< Whether a failure or a repair is a request.
+    uint64_t m_logLimit;                  ///< The reconfigurations that are logged.
 
-    OcsLayer* m_layer{nullptr};                 ///< The OCSs.
-    SteeringProblem m_network;                  ///< Their layout.
-    Demand m_noDemand;                          ///< An empty demand.
-    Ptr<Results> m_results;                     ///< Where warnings and events go.
-    std::map<uint32_t, JobState> m_jobs;        ///< By number.
-    std::optional<DemandMeter> m_meter;         ///< For MEASURED.
-    std::optional<Reconfigurer> m_reconfigurer; ///< See GetReconfigurer.
-    OutageLog m_log;                            ///< The records.
-    std::function<void()> m_waitingRequest;     ///< Came during a reconfiguration.
-    std::vector<EventId> m_triggers;            ///< Pending times, or the next tick.
-    EventId m_jobChange;                        ///< A pending HandleJobChange.
-    bool m_isStopped{false};                    ///< Whether the application has been stopped.
-    FastRandom m_random;                        ///< For the jitter.
+    OcsLayer* m_layer{nullptr};                   ///< The OCSs.
+    std::function<Router*(uint32_t)> m_getRouter; ///< See SetRouters.
+    bool m_takesDetours{false};                   ///< See SetRouters.
+    mutable SteeringProblem m_network;            ///< The OCSs' layout, from Check or Attach.
+    TransportTraits m_transport;                  ///< From CheckSettings.
+    Demand m_noDemand;                            ///< An empty demand.
+    Ptr<Results> m_results;                       ///< Where warnings and events go.
+    std::map<uint32_t, JobState> m_jobs;          ///< Those that have not ended, by number.
+    std::optional<DemandMeter> m_meter;           ///< For MEASURED.
+    std::optional<Reconfigurer> m_reconfigurer;   ///< See GetReconfigurer.
+    OutageLog m_log;                              ///< The records.
+    std::function<void()> m_waitingRequest;       ///< Came during a reconfiguration.
+    std::vector<EventId> m_triggers;              ///< Pending times.
+    std::unique_ptr<Ticker> m_ticker;             ///< For PERIODIC, once it has started.
+    std::optional<Time> m_lastDecision;           ///< When the policy was last asked.
+    std::vector<CircuitListener*> m_listeners;    ///< Hear of each stage.
+    std::unique_ptr<Announcer> m_announcer;       ///< Tells them.
+    Watch m_watch;                                ///< See SetWatch.
+    std::optional<Time> m_waitingSince;           ///< What that gave at the last tick.
+    uint64_t m_ticksInVain{0};                    ///< The ticks in a row at which it gave the same.
+    EventId m_serving;                            ///< A pending ServeChange.
+    uint64_t m_events{0};                         ///< The calls of AddEvent.
+    bool m_hasSeenFailure{false};                 ///< Whether NotifyFailure was called.
+    bool m_hasParted{false};                      ///< Whether WarnOfParted has warned.
+    bool m_isStopped{false};                      ///< Whether the application has been stopped.
+    FastRandom m_random;                          ///< For the jitter.
     TracedCallback<const Reconfiguration&> m_startTrace; ///< A trace source.
     TracedCallback<const Reconfiguration&> m_endTrace;   ///< A trace source.
 };

@@ -46,7 +46,7 @@ static const Declaration g_reconfigurationsTable(
         {"control_s",
          "s",
          "How long its commands took, summed over the stages as the next four are."},
-        {"drain_s", "s", "How long the links took to empty."},
+        {"drain_s", "s", "How long the links were given to empty, guard time included."},
         {"switching_s", "s", "How long the circuits were dark."},
         {"polling_s", "s", "How long switches took to notice the new light."},
         {"rule_update_s", "s", "How long they took to update their rules."},
@@ -57,6 +57,7 @@ static const Declaration g_reconfigurationsTable(
         {"flows_hit", "", "Flows that lost or held a frame."},
         {"timeouts", "", "Their timeouts, until a later outage hits them."},
         {"longest_stall_s", "s", "Their longest wait for data in order."},
+        {"relock_s", "s", "How long transceivers took to lock to the new light, over all stages."},
     });
 
 } // namespace ns3::photonic

@@ -9,9 +9,11 @@ namespace ns3::photonic
 
 NS_OBJECT_ENSURE_REGISTERED(SteeringPolicy);
 NS_OBJECT_ENSURE_REGISTERED(FunctionPolicy);
-PHOTONIC_REGISTER(NoPolicy,
-                  "none",
-                  "No steering: a fat tree has no OCSs, and a dragonfly's stay as they start.");
+PHOTONIC_REGISTER(
+    NoPolicy,
+    "none",
+    "No steering: a fat tree has no OCSs, a dragonfly's stay as they start, and those "
+    "of a file have no circuits.");
 
 TypeId
 SteeringPolicy::GetTypeId()
@@ -30,6 +32,32 @@ bool
 SteeringPolicy::UsesDemand() const
 {
     return true;
+}
+
+bool
+SteeringPolicy::IsStateless() const
+{
+    return false;
+}
+
+void
+SteeringPolicy::CheckSettings(const SteeringProblem&, Results&) const
+{
+}
+
+void
+SteeringPolicy::SetChangeCallback(std::function<void()> callback)
+{
+    m_onChange = std::move(callback);
+}
+
+void
+SteeringPolicy::NotifyChanged()
+{
+    if (m_onChange)
+    {
+        m_onChange();
+    }
 }
 
 TypeId

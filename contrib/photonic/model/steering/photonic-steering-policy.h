@@ -12,6 +12,8 @@
 namespace ns3::photonic
 {
 
+class Results;
+
 /**
  * @ingroup photonic
  * Decides the circuits. The controller checks the answer, and joins up the groups of a dragonfly
@@ -30,6 +32,25 @@ class SteeringPolicy : public Object
     virtual void Check(const SteeringProblem& problem) const;
     /// @return whether Solve reads the demand, which otherwise is not worked out
     virtual bool UsesDemand() const;
+    /**
+     * @return whether the answer follows from the problem and the attributes alone, so that
+     * periodic ticks can be left out while those stay the same. By default it does not.
+     */
+    virtual bool IsStateless() const;
+    /**
+     * Warn of attributes that can do nothing on a network, and of answers that it cannot take.
+     * @param problem the network; isLive says whether the policy may be asked under traffic
+     * @param results where warnings go
+     */
+    virtual void CheckSettings(const SteeringProblem& problem, Results& results) const;
+
+    /// Have a function called when a stateless policy may have another answer. For the controller.
+    void SetChangeCallback(std::function<void()> callback);
+    /// Say that an attribute has changed.
+    void NotifyChanged();
+
+  private:
+    std::function<void()> m_onChange; ///< See SetChangeCallback.
 };
 
 /// The policy "none". A fat tree is then built without OCSs.

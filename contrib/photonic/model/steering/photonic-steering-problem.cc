@@ -2,13 +2,94 @@
 
 #include "photonic-steering-problem.h"
 
+#include "detail/photonic-duplex.h"
+
 #include "ns3/photonic-input-error.h"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 namespace ns3::photonic
 {
+
+namespace
+{
+
+/// @return for each pod, whether a chain of steps leads to it from the first
+template <typename Step>
+std::vector<bool>
+FindReached(uint32_t pods, uint32_t first, Step leads)
+{
+    std::vector<bool> isReached(pods);
+    isReached[first] = true;
+    for (IntList pending{first}; !pending.empty();)
+    {
+        const uint32_t pod = pending.back();
+        pending.pop_back();
+        for (uint32_t next = 0; next < pods; ++next)
+        {
+            if (!isReached[next] && leads(pod, next))
+            {
+                isReached[next] = true;
+                pending.push_back(next);
+            }
+        }
+    }
+    return isReached;
+}
+
+/// Exchange the ends of the two simplex circuits on different islands that matter least.
+bool
+SwapAcrossIslands(const SteeringProblem& problem, const IntList& islands, Circuits& circuits)
+{
+    const auto& demand = problem.demand;
+    const auto links = problem.CountLinks(circuits);
+    std::pair<uint32_t*, uint32_t*> best{};
+    double bestGain = 0;
+    for (size_t ocs = 0; ocs < circuits.size(); ++ocs)
+    {
+        auto& row = circuits[ocs];
+        const auto& layout = problem.switches[ocs];
+        for (uint32_t a = 0; a < problem.pods; ++a)
+        {
+            for (uint32_t b = 0; b < a; ++b)
+            {
+                if (islands[a] == islands[b] || !layout.Works(a, row[a]) ||
+                    !layout.Works(b, row[b]))
+                {
+                    continue;
+                }
+                const double gain = demand[a][row[b]] + demand[b][row[a]] -
+                                    demand[a][row[a]] / links[a][row[a]] -
+                                    demand[b][row[b]] / links[b][row[b]];
+                if (!best.first || gain > bestGain)
+                {
+                    best = {&row[a], &row[b]};
+                    bestGain = gain;
+                }
+            }
+        }
+    }
+    if (best.first)
+    {
+        std::swap(*best.first, *best.second);
+    }
+    return best.first != nullptr;
+}
+
+size_t
+CountIslands(const IntList& islands)
+{
+    size_t count = 0;
+    for (size_t pod = 0; pod < islands.size(); ++pod)
+    {
+        count += islands[pod] == pod ? 1 : 0;
+    }
+    return count;
+}
+
+} // namespace
 
 uint32_t
 OcsLayout::GetSlots() const
@@ -33,6 +114,54 @@ OcsLayout::GetShifted(uint32_t shift) const
     return targets;
 }
 
+IntList
+OcsLayout::FindOutputs(const IntList& targets) const
+{
+    IntList found(targets.size());
+    if (!isDuplex)
+    {
+        const uint32_t slots = GetSlots();
+        for (uint32_t input = 0; input < targets.size(); ++input)
+        {
+            found[input] = (targets[input] - pods[0]) * slots + input % slots;
+        }
+        return found;
+    }
+    std::multimap<std::pair<uint32_t, uint32_t>, uint32_t> unpaired;
+    for (uint32_t port = 0; port < targets.size(); ++port)
+    {
+        found[port] = port;
+        if (targets[port] == pods[port])
+        {
+            continue;
+        }
+        const uint32_t present = outputs.empty() ? port : outputs[port];
+        const std::pair back(targets[port], pods[port]);
+        if (targets[port] == pods[present] && targets[present] == pods[port])
+        {
+            found[port] = present;
+        }
+        else if (const auto other = unpaired.lower_bound(back);
+                 other != unpaired.end() && other->first == back)
+        {
+            std::swap(found[port], found[other->second]);
+            unpaired.erase(other);
+        }
+        else
+        {
+            unpaired.emplace(std::pair(pods[port], targets[port]), port);
+        }
+    }
+    return found;
+}
+
+bool
+OcsLayout::Works(uint32_t input, uint32_t output) const
+{
+    return !std::ranges::binary_search(deadInputs, input) &&
+           !std::ranges::binary_search(deadOutputs, output);
+}
+
 PodMatrix
 SteeringProblem::MakeMatrix() const
 {
@@ -45,9 +174,12 @@ SteeringProblem::CountLinks(const Circuits& circuits) const
     auto links = staticLinks.empty() ? MakeMatrix() : staticLinks;
     for (size_t ocs = 0; ocs < circuits.size(); ++ocs)
     {
-        for (uint32_t port = 0; port < circuits[ocs].size(); ++port)
+        const auto& layout = switches[ocs];
+        const auto outputs = layout.FindOutputs(circuits[ocs]);
+        for (uint32_t port = 0; port < outputs.size(); ++port)
         {
-            ++links[switches[ocs].GetPodOf(port)][circuits[ocs][port]];
+            links[layout.GetPodOf(port)][circuits[ocs][port]] +=
+                layout.Works(port, outputs[port]) ? 1 : 0;
         }
     }
     return links;
@@ -56,28 +188,24 @@ SteeringProblem::CountLinks(const Circuits& circuits) const
 IntList
 SteeringProblem::FindIslands(const Circuits& circuits) const
 {
-    // Every pod has as many links in as out, so whatever it reaches also reaches it.
     const auto links = CountLinks(circuits);
+    const auto leads = [&](uint32_t from, uint32_t to) {
+        return hasCore || links[from][to] > 0 ||
+               (!fixedIslands.empty() && fixedIslands[from] == fixedIslands[to]);
+    };
     IntList islands(pods, pods);
     for (uint32_t first = 0; first < pods; ++first)
     {
-        IntList pending{first};
-        while (!pending.empty())
+        if (islands[first] != pods)
         {
-            const uint32_t pod = pending.back();
-            pending.pop_back();
-            if (islands[pod] != pods)
-            {
-                continue;
-            }
-            islands[pod] = first;
-            for (uint32_t next = 0; next < pods; ++next)
-            {
-                if (hasCore || links[pod][next] > 0)
-                {
-                    pending.push_back(next);
-                }
-            }
+            continue;
+        }
+        // After a failure, a pod need not be reached by all that it reaches.
+        const auto there = FindReached(pods, first, leads);
+        const auto back = FindReached(pods, first, [&](auto a, auto b) { return leads(b, a); });
+        for (uint32_t pod = first; pod < pods; ++pod)
+        {
+            islands[pod] = there[pod] && back[pod] ? first : islands[pod];
         }
     }
     return islands;
@@ -108,11 +236,15 @@ SteeringProblem::CheckMatchings(const Circuits& circuits, const std::string& key
                              circuits[ocs].size(),
                              " entries, but that OCS has ",
                              layout.pods.size() * slots,
-                             " ports, ",
-                             slots,
-                             " in each of ",
-                             layout.pods.size(),
-                             " pods");
+                             " ports",
+                             layout.isDuplex ? ""
+                                             : ", " + std::to_string(slots) + " in each of " +
+                                                   std::to_string(layout.pods.size()) + " pods");
+        }
+        if (layout.isDuplex)
+        {
+            CheckDuplexSetting(layout, circuits[ocs], key, ocs);
+            continue;
         }
         for (uint32_t slot = 0; slot < slots; ++slot)
         {
@@ -142,7 +274,11 @@ SteeringProblem::CheckMatchings(const Circuits& circuits, const std::string& key
 void
 SteeringProblem::CheckConnected(const Circuits& circuits, const std::string& key) const
 {
-    if (const uint32_t cutOff = hasCore ? 0 : std::ranges::max(FindIslands(circuits)); cutOff > 0)
+    if (hasCore || mayPart)
+    {
+        return;
+    }
+    if (const uint32_t cutOff = std::ranges::max(FindIslands(circuits)); cutOff > 0)
     {
         throw InputError(key, "leaves no path between groups 0 and ", cutOff);
     }
@@ -151,36 +287,26 @@ SteeringProblem::CheckConnected(const Circuits& circuits, const std::string& key
 uint32_t
 SteeringProblem::Reconnect(Circuits& circuits) const
 {
-    uint32_t swaps = 0;
-    for (; !hasCore && !circuits.empty(); ++swaps)
+    if (hasCore || mayPart || circuits.empty())
     {
-        const auto islands = FindIslands(circuits);
-        if (std::ranges::max(islands) == 0)
+        return 0;
+    }
+    const auto swap = switches[0].isDuplex ? SwapDuplexAcrossIslands : SwapAcrossIslands;
+    uint32_t swaps = 0;
+    for (auto islands = FindIslands(circuits); CountIslands(islands) > 1; ++swaps)
+    {
+        auto swapped = circuits;
+        if (!swap(*this, islands, swapped))
         {
             break;
         }
-        // Exchanging the ends of two circuits on different islands makes one island of them.
-        const auto links = CountLinks(circuits);
-        std::pair<uint32_t*, uint32_t*> best{};
-        double bestGain = 0;
-        for (auto& row : circuits)
+        const size_t before = CountIslands(islands);
+        islands = FindIslands(swapped);
+        if (CountIslands(islands) >= before)
         {
-            for (uint32_t a = 0; a < pods; ++a)
-            {
-                for (uint32_t b = 0; b < a; ++b)
-                {
-                    const double gain = demand[a][row[b]] + demand[b][row[a]] -
-                                        demand[a][row[a]] / links[a][row[a]] -
-                                        demand[b][row[b]] / links[b][row[b]];
-                    if (islands[a] != islands[b] && (!best.first || gain > bestGain))
-                    {
-                        best = {&row[a], &row[b]};
-                        bestGain = gain;
-                    }
-                }
-            }
+            break;
         }
-        std::swap(*best.first, *best.second);
+        circuits = std::move(swapped);
     }
     return swaps;
 }
