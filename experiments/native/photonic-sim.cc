@@ -2,7 +2,7 @@
 
 // Runs one experiment for the Python package.
 //
-//     photonic-sim --describe | --describe-results
+//     photonic-sim [--plugin LIBRARY]... --describe | --describe-results
 //     photonic-sim [--out DIR] [--check] [--progress] < SETTINGS
 //     photonic-sim --serve < REQUESTS
 //
@@ -61,6 +61,10 @@ ReadOptions(const std::vector<std::string>& words)
         else if (words[i] == "--out" && i + 1 < words.size())
         {
             options.folder = words[++i];
+        }
+        else if (words[i] == "--plugin" && i + 1 < words.size())
+        {
+            LoadPlugin(words[++i]);
         }
         else
         {

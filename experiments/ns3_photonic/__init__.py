@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from ns3_photonic import bindings as bindings
 from ns3_photonic._aliases import AliasFinder
-from ns3_photonic.bindings import load_ns
+from ns3_photonic.bindings import load_experiment, load_ns
 from ns3_photonic.errors import IncompleteRunError, InputError, PhotonicError, SimulatorError
 
 if TYPE_CHECKING:
@@ -36,7 +36,14 @@ _LAZY = {
 }
 _MODULE_OF = {name: module for module, names in _LAZY.items() for name in names}
 
-__all__ = ["IncompleteRunError", "InputError", "PhotonicError", "SimulatorError", "load_ns"]
+__all__ = [
+    "IncompleteRunError",
+    "InputError",
+    "PhotonicError",
+    "SimulatorError",
+    "load_experiment",
+    "load_ns",
+]
 __all__ += _MODULE_OF
 
 sys.meta_path.append(AliasFinder())

@@ -1,58 +1,23 @@
 """The `photonic` command. Each module of ns3_photonic.commands is one of its subcommands."""
 
-import importlib
+import io
 import os
-import pkgutil
 import signal
 import sys
 from types import FrameType
-from typing import Annotated, NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
-import typer
+if TYPE_CHECKING:
+    import typer
 
-from ns3_photonic import commands, native_files
-from ns3_photonic.errors import InputError, PhotonicError
-from photonic_plots import ResultsError
-from photonic_traces import TraceError
+_FAILING = ("strict", "surrogateescape")
 
 
-def _show_version(asked: bool) -> None:
-    if asked:
-        print("ns3-photonic {ns3-photonic} (ns-3 {ns3})".format_map(native_files.versions()))
-        raise typer.Exit
-
-
-def _options(
-    version: Annotated[
-        bool,
-        typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True),
-    ] = False,
-) -> None:
-    """Simulate photonic networks on ns-3. `photonic demo` is a good start.
-
-    Exit status: 0 done, 2 bad input, 3 work left undelivered.
-    """
-
-
-def make_app(wanted: str | None = None) -> typer.Typer:
+def make_app(wanted: str | None = None) -> "typer.Typer":
     """The command line. If `wanted` is a subcommand, the others are not even imported."""
-    app = typer.Typer(
-        add_completion=False,
-        no_args_is_help=True,
-        pretty_exceptions_enable=False,
-        rich_markup_mode=None,
-        context_settings={"help_option_names": ["-h", "--help"]},
-    )
-    app.callback()(_options)
-    names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
-    names = [name for name in names if not name.startswith("_")]
-    for name in [wanted] if wanted in names else names:
-        module = importlib.import_module(f"{commands.__name__}.{name}")
-        if hasattr(module, "app"):
-            app.add_typer(module.app, name=name)
-        else:
-            app.command(name)(module.command)
-    return app
+    from ns3_photonic.commands import _app
+
+    return _app.make(wanted)
 
 
 def _unwind(number: int, frame: FrameType | None) -> NoReturn:
@@ -65,13 +30,34 @@ def _fail(message: object, status: int) -> NoReturn:
     sys.exit(status)
 
 
+def _allow_any_text() -> None:
+    if sys.getfilesystemencoding() == "ascii" and sys.orig_argv[1:] == sys.argv:
+        # In that locale Python could open no file with an accent in its name.
+        os.execve(sys.executable, sys.orig_argv, os.environ | {"PYTHONUTF8": "1"})
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors in _FAILING:
+        is_unicode = sys.stdout.encoding.lower().startswith("utf")
+        sys.stdout.reconfigure(errors="surrogateescape" if is_unicode else "backslashreplace")
+
+
 def main() -> None:
     """Runs the command line, and turns errors into one message and an exit status."""
+    # While modules are imported there is nothing to clean up, and no place to catch Ctrl-C.
+    interrupt = signal.getsignal(signal.SIGINT)
+    if interrupt is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    _allow_any_text()
+    app = make_app(sys.argv[1] if len(sys.argv) > 1 else None)
+
+    from ns3_photonic.errors import InputError, PhotonicError
+    from photonic_plots import ResultsError
+    from photonic_traces import TraceError
+
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _unwind)
     try:
-        make_app(sys.argv[1] if len(sys.argv) > 1 else None)(prog_name="photonic")
+        signal.signal(signal.SIGINT, interrupt)
+        app(prog_name="photonic")
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
     except BrokenPipeError:

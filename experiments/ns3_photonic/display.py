@@ -3,7 +3,7 @@
 import datetime
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -36,6 +36,27 @@ def note(text: str) -> None:
 def warn(text: str) -> None:
     """Tells the user of something that may make a result mislead."""
     note(f"warning: {text}")
+
+
+class Warnings:
+    """Gives each warning once, however often it comes."""
+
+    def __init__(self) -> None:
+        self._given: set[str] = set()
+
+    def give(self, texts: Iterable[str]) -> None:
+        """Gives those that are new."""
+        for text in texts:
+            if text not in self._given:
+                self._given.add(text)
+                warn(text)
+
+    def pass_on(self, line: str) -> None:
+        """Shows a line of another program's, which may be a warning."""
+        if line.startswith("warning: "):
+            self.give([line.removeprefix("warning: ")])
+        else:
+            note(line)
 
 
 @contextmanager

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -48,6 +47,8 @@ class IncompleteRunError(PhotonicError):
 
 def nearest(word: str, known: Iterable[str]) -> str | None:
     """The known word that was most likely meant, if any is close."""
+    import difflib
+
     by_lower_case = {each.lower(): each for each in known}
     matches = difflib.get_close_matches(word[:100].lower(), by_lower_case, n=1)
     return by_lower_case[matches[0]] if matches else None

@@ -1,19 +1,20 @@
 """Writes files and results folders so that they appear whole or not at all."""
 
+import hashlib
 import itertools
 import json
 import os
-import secrets
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from ns3_photonic.errors import InputError
+from photonic_traces.io import atomic
 
-PARTIAL = ".partial-"
-"""The start of the name of whatever is still being written."""
+PARTIAL = atomic.PARTIAL
 RESULTS = Path("results")
 _LOGS = (".log", ".out", ".err", ".txt")
 _OUR_PAGE = b'<meta name="generator" content="ns3-photonic">'
@@ -23,10 +24,6 @@ class WriteError(InputError):
     """The disk is full, or the folder is not ours to write."""
 
 
-def _partial(folder: Path) -> Path:
-    return folder / f"{PARTIAL}{secrets.token_hex(6)}"
-
-
 def unwritable(path: Path, error: OSError) -> WriteError:
     """An error of the system, told of the path that the user knows."""
     return WriteError(path, f"cannot be written: {error.strerror}")
@@ -34,16 +31,10 @@ def unwritable(path: Path, error: OSError) -> WriteError:
 
 def write_file(path: Path, content: str | bytes) -> None:
     """Writes or replaces a file in one step."""
-    partial = _partial(path.parent)
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial.write_bytes(content.encode() if isinstance(content, str) else content)
-        partial.replace(path)
+        atomic.write_file(path, content)
     except OSError as error:
         raise unwritable(path, error) from None
-    finally:
-        with suppress(OSError):
-            partial.unlink()
 
 
 def write_json(path: Path, content: object) -> None:
@@ -55,13 +46,18 @@ def read_json(path: Path) -> dict[str, Any] | None:
     """The object in a file of ours; None if the file is missing or damaged."""
     try:
         content = json.loads(path.read_bytes())
-    except (OSError, ValueError):
+    except (OSError, ValueError, RecursionError):
         return None
     return content if isinstance(content, dict) else None
 
 
 def at_home(path: str | os.PathLike[str]) -> Path:
     """A path with its leading ~ expanded, which no shell does for a notebook or a file."""
+    try:
+        os.fsencode(path)
+    except UnicodeError:
+        cause = f"cannot be a file's name in the locale's {sys.getfilesystemencoding()}"
+        raise InputError(os.fspath(path), f"{cause}; set PYTHONUTF8=1") from None
     return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's raises on ~nobody)
 
 
@@ -89,6 +85,10 @@ def chosen(out: str | os.PathLike[str] | None, name: str) -> Iterator[Path]:
         folder = RESULTS / (name if number == 1 else f"{name}-{number}")
         try:
             RESULTS.mkdir(exist_ok=True)
+            if any(folder.glob(f"{PARTIAL}*")):
+                atomic.remove_litter(folder)
+                with suppress(OSError):
+                    folder.rmdir()
             with suppress(FileExistsError):
                 folder.mkdir()
                 break
@@ -111,9 +111,10 @@ def remove_report(folder: Path) -> None:
 
 def _files_of_run(folder: Path) -> list[str] | None:
     record = read_json(folder / "run.json") or {}
-    if "ns3-photonic" not in record.get("versions", {}):
+    versions, files = record.get("versions"), record.get("files", [])
+    if not (isinstance(versions, dict) and "ns3-photonic" in versions and isinstance(files, list)):
         return None
-    return [Path(name).name for name in record.get("files", [])]
+    return [name for name in map(str, files) if name == Path(name).name and name.strip(".")]
 
 
 def check_run_folder(folder: Path, force: bool) -> None:
@@ -128,25 +129,81 @@ def check_run_folder(folder: Path, force: bool) -> None:
 
 
 @contextmanager
-def staged_run(folder: Path) -> Iterator[Path]:
+def held(path: Path, folder: Path, create: Callable[[Path], object] | None) -> Iterator[bool]:
+    """Locks a path on behalf of a results folder. Yields whether the file system has locks."""
+    with ExitStack() as stack:
+        # A process that looks for litter holds a lock too, but only for a moment.
+        for pause in (0.02, 0.1, 0.3, None):
+            try:
+                is_locked = stack.enter_context(atomic.locked(path, create))
+                break
+            except BlockingIOError:
+                if pause is None:
+                    cause = "another run or another sweep is running in this folder"
+                    raise WriteError(folder, cause) from None
+                time.sleep(pause)
+            except OSError as error:
+                raise unwritable(folder, error) from None
+        yield is_locked
+
+
+def make(folder: Path) -> None:
+    """Makes a folder and those above it, unless it is there."""
+    folder.mkdir(parents=True, exist_ok=True)
+
+
+@contextmanager
+def _stage(folder: Path) -> Iterator[Path]:
+    # An existing folder may be a mount point or someone's working directory, so it is kept.
+    if folder.is_dir():
+        with held(folder, folder, None), atomic.scratch_folder(folder) as stage:
+            yield stage
+        return
+    # There is nothing to lock yet, so two runs for one folder meet at this name.
+    stage = folder.parent / (PARTIAL + hashlib.sha256(os.fsencode(folder.name)).hexdigest()[:16])
+    with held(stage, folder, make) as is_locked:
+        if is_locked:
+            try:
+                for litter in list(stage.iterdir()):
+                    atomic.remove(litter)
+                yield stage
+            except BaseException:
+                atomic.remove(stage)
+                raise
+        else:
+            with atomic.scratch_folder(folder.parent) as own:
+                yield own
+        with suppress(OSError):
+            stage.rmdir()
+
+
+@contextmanager
+def staged_run(folder: Path, force: bool | None = None) -> Iterator[Path]:
     """A hidden folder to write a run in, which becomes `folder` if nothing is raised.
 
-    A run that is there already is replaced then; files that the user put beside it stay.
+    A run that is there already is replaced then; files that the user put beside it stay. With
+    `force`, true or false, the folder is the user's choice and has to pass `check_run_folder`.
     """
-    # An existing folder may be a mount point or someone's working directory, so it is kept.
-    exists = folder.is_dir()
-    stage = _partial(folder if exists else folder.parent)
+
+    def check() -> None:
+        if force is not None:
+            check_run_folder(folder, force)
+
+    check()
     try:
-        stage.mkdir(parents=True)
-        yield stage
-        if exists:
+        with _stage(folder) as stage:
+            check()
+            if force is not None:
+                atomic.remove_litter(folder.parent)
+            yield stage
+            if not folder.is_dir():
+                stage.rename(folder)
+                return
+            if force is False and (folder / "summary.json").exists():
+                check()  # Where there are no locks, another run may have finished meanwhile.
             _replace_files(stage, folder)
-        else:
-            stage.rename(folder)
     except OSError as error:
         raise unwritable(folder, error) from None
-    finally:
-        shutil.rmtree(stage, ignore_errors=True)
 
 
 def _replace_files(stage: Path, folder: Path) -> None:

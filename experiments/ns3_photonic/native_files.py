@@ -3,6 +3,7 @@
 import sys
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from ns3_photonic.errors import SimulatorError
 
@@ -35,6 +36,25 @@ def wheel_folder() -> Path:
 def simulator() -> Path:
     """The program that does one run."""
     return folder() / "bin" / "photonic-sim"
+
+
+def printed_object(output: str) -> dict[str, Any]:
+    """The JSON that the simulator has printed, before which a plugin may have printed anything."""
+    import json
+
+    start = max(0, output.rfind('{\n  "'))
+    return dict(json.JSONDecoder().raw_decode(output, start)[0])
+
+
+@cache
+def declarations() -> dict[str, Any]:
+    """The figures and tables that the simulator declares."""
+    return printed_object((folder() / "figures.json").read_text(encoding="utf-8"))
+
+
+def figures() -> dict[str, dict[str, str]]:
+    """The `unit` and `help` of each figure that a summary may have."""
+    return {k: v for group in declarations()["figures"].values() for k, v in group.items()}
 
 
 def versions() -> dict[str, str]:

@@ -32,6 +32,17 @@ def policies() -> list[str]:
     return next(list(key["options"]) for key in schema["steering"] if key["key"] == "policy")
 
 
+def check_arguments(ocs_count: int, radix: int, policy: str) -> None:
+    """Raises InputError for what `steer` would refuse whatever the demand."""
+    if not 1 <= radix <= MAX_RADIX:
+        raise InputError("radix", f"must be from 1 to {MAX_RADIX}, not {radix}")
+    if not 1 <= ocs_count <= MAX_PORTS // radix:
+        limit = f"from 1 to {MAX_PORTS // radix} at radix {radix}"
+        raise InputError("ocs-count", f"must be {limit}, not {ocs_count}")
+    if policy not in policies():
+        raise InputError("policy", not_one_of(policy, policies()))
+
+
 def steer(
     demand: Sequence[Sequence[float]],
     ocs_count: int,
@@ -50,13 +61,7 @@ def steer(
         raise InputError("demand", "is not a square table")
     if not all(math.isfinite(cell) and cell >= 0 for row in demand for cell in row):
         raise InputError("demand", "has an entry that is negative or not finite")
-    if not 1 <= radix <= MAX_RADIX:
-        raise InputError("radix", f"must be from 1 to {MAX_RADIX}, not {radix}")
-    if not 1 <= ocs_count <= MAX_PORTS // radix:
-        limit = f"from 1 to {MAX_PORTS // radix} at radix {radix}"
-        raise InputError("ocs-count", f"must be {limit}, not {ocs_count}")
-    if policy not in policies():
-        raise InputError("policy", not_one_of(policy, policies()))
+    check_arguments(ocs_count, radix, policy)
     program = native_files.folder() / "bin" / "photonic-steer"
     done = subprocess.run(
         [str(word) for word in (program, pods, radix, ocs_count, policy)],

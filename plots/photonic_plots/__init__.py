@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from photonic_plots.errors import NothingToPlotError, ResultsError
+from photonic_plots.errors import NothingToPlotError, ResultsError, ResultsWarning
 from photonic_plots.results import Run, Sweep, load
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ _LAZY = {
 }
 _MODULE_OF = {name: module for module, names in _LAZY.items() for name in names}
 
-__all__ = ["NothingToPlotError", "ResultsError", "Run", "Sweep", "load"]
+__all__ = ["NothingToPlotError", "ResultsError", "ResultsWarning", "Run", "Sweep", "load"]
 __all__ += _MODULE_OF
 
 

@@ -99,6 +99,7 @@ def _summary_texts(run: Run) -> dict[str, str]:
 
 def _notices(run: Run, prefix: str = "") -> list[Notice]:
     texts = [f"Warning: {warning}" for warning in run.summary.get("warnings") or []]
+    texts[:0] = [f"These results are not as the run left them: {text}." for text in run.damage()]
     if not run.completed:
         reason = run.summary.get("reason") or "no reason was recorded"
         texts.insert(0, f"The run did not complete, so its figures cover a part only: {reason}")

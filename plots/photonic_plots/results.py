@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 import json
-import os
 import tomllib
-from collections.abc import Callable, Iterator, Sequence
+import warnings
+from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from photonic_plots.errors import ResultsError
+from photonic_plots import _integrity, _reading
+from photonic_plots._reading import SCHEMA_VERSION as SCHEMA_VERSION
+from photonic_plots._reading import Folder as Folder
+from photonic_plots.errors import ResultsError, ResultsWarning
 
 if TYPE_CHECKING:
     import pandas as pd
 
-SCHEMA_VERSION = 1
-
-Folder = str | os.PathLike[str]
-
+# For folders that do not declare their tables: those of release 0.1, and of C++ programs.
 _COLUMNS = {
     "messages": "job,src,dst,src_host,dst_host,bytes,kind,start_s,end_s",
     "ranks": "job,rank,host,start_s,end_s,compute_s,wait_s,bytes_sent,bytes_received",
@@ -36,89 +36,6 @@ _COLUMNS = {
     "switching_s,polling_s,rule_update_s,stages,circuits_changed,frames_lost,frames_overflowed,"
     "flows_hit,timeouts,longest_stall_s",
 }
-_TEXT_TYPES = {
-    **dict.fromkeys(["kind", "state", "layer"], "category"),
-    **dict.fromkeys(["name", "event", "detail", "run", "status", "reason"], "str"),
-}
-
-
-def _at_home(folder: Folder) -> Path:
-    return Path(os.path.expanduser(folder))  # noqa: PTH111 (Path's raises on ~nobody)
-
-
-def _read_document(path: Path, parse: Callable[[str], Any]) -> dict[str, Any]:
-    try:
-        document = parse(path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise ResultsError(f"{path}: {error.strerror}") from None
-    except (ValueError, RecursionError) as error:
-        raise ResultsError(f"{path}: cannot be read: {error}") from None
-    if not isinstance(document, dict):
-        raise ResultsError(f"{path}: expected an object of keys and values")
-    return document
-
-
-def _read_versioned(path: Path) -> dict[str, Any]:
-    document = _read_document(path, json.loads)
-    version = document.get("schema_version")
-    if version != SCHEMA_VERSION:
-        raise ResultsError(
-            f"{path}: schema_version is {version!r}, and this release reads {SCHEMA_VERSION}"
-        )
-    return document
-
-
-def _require_unchanged(path: Path, text: str) -> None:
-    """Files are read late, and those of another run must not be taken for this one's."""
-    if not path.parent.is_dir():
-        raise ResultsError(f"{path.parent}: the folder is gone")
-    if repr(_read_versioned(path)) != text:
-        raise ResultsError(f"{path.parent}: holds other results by now; load it again")
-
-
-def _read_csv(path: Path, required: Sequence[str], texts: Sequence[str] = ()) -> pd.DataFrame:
-    import pandas as pd
-
-    try:
-        table = pd.read_csv(
-            path,
-            dtype={**_TEXT_TYPES, **dict.fromkeys(texts, "str")},
-            index_col=False,
-            keep_default_na=False,
-            na_values=[""],
-            encoding="utf-8-sig",
-            encoding_errors="replace",
-            low_memory=False,
-        )
-    except OSError as error:
-        raise ResultsError(f"{path}: {error.strerror}") from None
-    except ValueError as error:
-        raise ResultsError(f"{path}: cannot be read: {str(error).strip()}") from None
-    for name in required:
-        if name not in table.columns:
-            raise ResultsError(f"{path}: line 1: the column {name} is missing")
-    if table.iloc[:, 0].hasnans:
-        # A spreadsheet saves its empty rows as commas.
-        table = table.dropna(how="all", ignore_index=True)
-    for name in table.columns:
-        if isinstance(table[name].dtype, pd.StringDtype):
-            # Writers put an apostrophe before text that a spreadsheet would run as a formula.
-            table[name] = table[name].str.replace(r"^'(?=[=+\-@\t\r])", "", regex=True)
-    return table
-
-
-def _require_numbers(path: Path, table: pd.DataFrame, columns: Sequence[str]) -> None:
-    import pandas as pd
-
-    for name in columns:
-        if name not in _TEXT_TYPES and not pd.api.types.is_numeric_dtype(table[name]):
-            numbers = pd.to_numeric(table[name], errors="coerce")
-            bad = table[name][numbers.isna() & table[name].notna()]
-            if len(bad):
-                raise ResultsError(
-                    f"{path}: row {bad.index[0] + 1}: {name} is {bad.iloc[0]!r}, not a number"
-                )
-            table[name] = numbers
 
 
 class Run:
@@ -128,12 +45,13 @@ class Run:
     """
 
     def __init__(self, folder: Folder) -> None:
-        self.folder = _at_home(folder)
-        self.summary: dict[str, Any] = _read_versioned(self.folder / "summary.json")
+        self.folder = _reading.at_home(folder)
+        self.summary: dict[str, Any] = _reading.read_versioned(self.folder / "summary.json")
         self._require_unchanged = partial(
-            _require_unchanged, self.folder / "summary.json", repr(self.summary)
+            _reading.require_unchanged, self.folder / "summary.json", repr(self.summary)
         )
         self._tables: dict[str, pd.DataFrame] = {}
+        self._damages: dict[str, str | None] = {}
 
     def __repr__(self) -> str:
         outcome = f"completed in {self.completion_time} s" if self.completed else "incomplete"
@@ -155,14 +73,58 @@ class Run:
         """The scenario with every default filled in; empty for the run of a C++ program."""
         self._require_unchanged()
         path = self.folder / "scenario.toml"
-        return _read_document(path, tomllib.loads) if path.exists() else {}
+        return _reading.read_document(path, tomllib.loads) if path.exists() else {}
 
     @cached_property
     def record(self) -> dict[str, Any]:
         """run.json: versions, wall time, CPU time and memory."""
         self._require_unchanged()
         path = self.folder / "run.json"
-        return _read_document(path, json.loads) if path.exists() else {}
+        return _reading.read_document(path, json.loads) if path.exists() else {}
+
+    def damage(self) -> list[str]:
+        """How the summary and the tables differ from what the run wrote; empty if they do not."""
+        return list(filter(None, map(self._damage, self._written)))
+
+    @cached_property
+    def _known(self) -> dict[str, Any]:
+        """The record, without which the tables can still be read."""
+        try:
+            return self.record
+        except ResultsError as error:
+            self._require_unchanged()
+            warnings.warn(str(error), ResultsWarning, stacklevel=1)
+            return {}
+
+    @cached_property
+    def _written(self) -> dict[str, dict[str, int]]:
+        written = _integrity.contents(self._known)
+        delivered = self.summary.get("messages_delivered")
+        if written.get("messages.csv") == {} and isinstance(delivered, int):
+            written["messages.csv"] = {"lines": delivered + 1}
+        return written
+
+    def _damage(self, name: str) -> str | None:
+        if name not in self._damages:
+            written = self._written.get(name)
+            found = None if written is None else _integrity.damage(self.folder / name, written)
+            self._damages[name] = found
+        return self._damages[name]
+
+    def declared(self, table: str | None = None) -> dict[str, dict[str, str]]:
+        """The `unit` and `help` of each figure of the summary, or of each column of a table.
+
+        It is empty for a folder that does not declare them.
+        """
+        found = self._known.get("declared")
+        for key in ["tables", table, "columns"] if table else ["figures"]:
+            found = found.get(key) if isinstance(found, dict) else None
+        entries = found.items() if isinstance(found, dict) else ()
+        return {name: entry for name, entry in entries if isinstance(entry, dict)}
+
+    def units(self, table: str | None = None) -> dict[str, str]:
+        """The same, as `photonic_plots.units.describe` takes it."""
+        return {name: str(entry.get("unit", "")) for name, entry in self.declared(table).items()}
 
     @property
     def hosts(self) -> int:
@@ -197,12 +159,19 @@ class Run:
 
         self._require_unchanged()
         path = self.folder / f"{name}.csv"
-        columns = _COLUMNS[name].split(",") if name in _COLUMNS else []
+        units = self.units(name)
+        released = _COLUMNS[name].split(",") if name in _COLUMNS else []
+        columns = list(units) or released
+        if damage := self._damage(path.name):
+            warnings.warn(f"{self.folder}: {damage}", ResultsWarning, stacklevel=4)
         if self.has(name) or not columns:
-            table = _read_csv(path, columns)
-            _require_numbers(path, table, columns)
+            table = _reading.read_csv(path, [c for c in columns if c in released or not released])
+            numbers = [c for c in table.columns if units.get(c) or c in released]
+            _reading.require_numbers(path, table, numbers)
         else:
-            table = pd.DataFrame({c: pd.Series(dtype=_TEXT_TYPES.get(c, float)) for c in columns})
+            types = _reading.TEXT_TYPES
+            table = pd.DataFrame({c: pd.Series(dtype=types.get(c, float)) for c in columns})
+        table.attrs["units"] = units
         if name == "messages":
             table["time_s"] = table["end_s"] - table["start_s"]
         if {"bytes", "width_s"} <= set(columns):
@@ -265,6 +234,11 @@ class Run:
         return self.table("link_series")
 
     @property
+    def queues(self) -> pd.DataFrame:
+        """The bytes that waited at each link's port over time, if `record.queues` was set."""
+        return self.table("queues")
+
+    @property
     def circuits(self) -> pd.DataFrame:
         """A row per optical circuit made."""
         return self.table("circuits")
@@ -287,9 +261,9 @@ class Sweep:
     """The results of a sweep."""
 
     def __init__(self, folder: Folder) -> None:
-        self.folder = _at_home(folder)
+        self.folder = _reading.at_home(folder)
         path = self.folder / "sweep.json"
-        self.description: dict[str, Any] = _read_versioned(path)
+        self.description: dict[str, Any] = _reading.read_versioned(path)
         try:
             self.varied: list[str] = [str(key) for key in self.description["varied"]]
             self.seeds: list[int] = list(self.description["seeds"])
@@ -303,17 +277,21 @@ class Sweep:
     @cached_property
     def results(self) -> pd.DataFrame:
         """A row per run: the varied keys, `seed`, the summary's scalars, and how it ended."""
-        _require_unchanged(self.folder / "sweep.json", repr(self.description))
+        _reading.require_unchanged(self.folder / "sweep.json", repr(self.description))
         path = self.folder / "results.csv"
         if not path.exists():
             raise ResultsError(f"{self.folder}: the sweep has not finished; call it again to go on")
-        table = _read_csv(path, [*self.varied, "seed"])
+        table = _reading.read_csv(path, [*self.varied, "seed"])
         if parsed := [key for key in self.varied if table[key].dtype != "str"]:
             # As numbers, the labels "1.1" and "1.10" would be averaged as one point.
-            texts = _read_csv(path, [], parsed)
+            texts = _reading.read_csv(path, [], parsed)
             for key in parsed:
                 if texts[key].nunique() > table[key].nunique():
                     table[key] = texts[key]
+        if isinstance(runs := self.description.get("runs"), int) and len(table) != runs:
+            cause = f"results.csv has {len(table):,} of {runs:,} rows; sweep again to restore it"
+            warnings.warn(f"{self.folder}: {cause}", ResultsWarning, stacklevel=3)
+        table.attrs["units"] = self.description.get("units", {})
         # Copying joins the columns' blocks, or pandas would warn whenever a column is added.
         return table.copy()
 
@@ -344,7 +322,7 @@ class Sweep:
 
 def load(folder: Folder) -> Run | Sweep:
     """The results in a folder, whether a run's or a sweep's."""
-    path = _at_home(folder)
+    path = _reading.at_home(folder)
     if (path / "sweep.json").exists():
         return Sweep(path)
     if (path / "summary.json").exists():

@@ -2,9 +2,12 @@
 
 import math
 import re
+from collections.abc import Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 from photonic_plots.errors import ResultsError
+from photonic_traces.units import PICOSECONDS_PER_SECOND, RATE, SIZE, TIME, Dimension
 
 _PREFIXES = dict(zip(range(-5, 6), [*"fpnµm", "", *"kMGTP"], strict=True))
 _UNIT_OF_SUFFIX = {
@@ -18,23 +21,28 @@ _UNIT_OF_SUFFIX = {
     "_dbm": "dBm",
 }
 _SCALED_UNITS = {"s", "B", "b/s", "W", "J", "J/bit"}
-_NAMES = {
-    "message_time_mean_s": "Mean message time",
-    "message_time_p50_s": "Median message time",
-    "message_time_p99_s": "p99 message time",
-    "message_time_max_s": "Longest message time",
-    "core_bytes": "Traffic through the core",
-    "timeouts": "TCP timeouts",
+_STATISTICS = {
+    "mean": "Mean",
+    "p50": "Median",
+    "p99": "p99",
+    "p999": "p99.9",
+    "max": "Longest",
 }
+_SECTIONS = ("network", "steering", "transport", "scheduler", "workload", "power", "record")
 _WORDS = {
-    **{word.lower(): word for word in ("OCS", "RTO", "RTT", "TCP", "CPU", "ToR", "ToRs", "AWGR")},
+    **{
+        word.lower(): word
+        for word in ("OCS", "RTO", "RTT", "TCP", "CPU", "ToR", "ToRs", "AWGR", "PFC", "ECN")
+    },
     "utilization": "utilisation",
 }
-_QUANTITY = re.compile(r"\s*([-+]?[\d.]+(?:[eE][-+]?\d+)?)\s*([a-zA-Zµμ]i?)??(s|B|bps|b/s|W|J)?\s*")
-_FACTORS = {
-    **{prefix: 1000.0**power for power, prefix in _PREFIXES.items()},
-    **{"u": 1e-6, "μ": 1e-6, "K": 1e3, "Ki": 2.0**10, "Mi": 2.0**20, "Gi": 2.0**30, "Ti": 2.0**40},
-}
+_FEMTO = {prefix: 1000 ** (power + 5) for power, prefix in _PREFIXES.items()} | {"u": 10**9}
+_DIMENSIONS = [
+    (TIME, "s", PICOSECONDS_PER_SECOND),
+    (RATE, "b/s", 1),
+    (SIZE, "B", 1),
+    *((Dimension("", "", {p + u: n for p, n in _FEMTO.items()}, (u,)), u, 10**15) for u in "WJ"),
+]
 
 
 class Quantity(NamedTuple):
@@ -44,8 +52,12 @@ class Quantity(NamedTuple):
     unit: str = ""
 
 
-def describe(column: str) -> Quantity:
-    """The name and unit of a summary key or scenario key, by its spelling."""
+def describe(column: str, units: Mapping[str, str] | None = None) -> Quantity:
+    """The name and unit of a summary key, column or scenario key.
+
+    The unit is the one that `units` declares, as a table's `attrs["units"]` does, or else it goes
+    by the spelling.
+    """
     suffix = next((suffix for suffix in _UNIT_OF_SUFFIX if column.endswith(suffix)), "")
     unit = _UNIT_OF_SUFFIX.get(suffix, "")
     stem = column.removesuffix("_j" if unit == "J/bit" else suffix)
@@ -53,14 +65,19 @@ def describe(column: str) -> Quantity:
         stem, unit = column, "B"
     if column.startswith("utilization") or column.endswith(("_share", "utilization")):
         unit = "%"
+    if declared := (units or {}).get(column) or (units or {}).get(column.partition(".")[0]):
+        unit = "%" if declared == "share" else unit if unit == "J/bit" else declared
     section, _, key = stem.partition(".")
-    if key and section in ("network", "steering", "transport", "workload", "power", "record"):
+    if key and section in _SECTIONS:
         stem = section if key == "kind" else key
     if " " in column:
         return Quantity(column, unit)
-    words = stem.replace("_", " ").replace(".", ": ")
+    quantity, _, statistic = stem.rpartition("_")
+    is_statistic = quantity and statistic in _STATISTICS and (statistic != "max" or unit == "s")
+    words = (quantity if is_statistic else stem).replace("_", " ").replace(".", ": ")
     name = re.sub(r"\w+", lambda word: _WORDS.get(word[0], word[0]), words)
-    return Quantity(_NAMES.get(column, name[:1].upper() + name[1:]), unit)
+    first = f"{_STATISTICS[statistic]} {name[:1]}" if is_statistic else name[:1].upper()
+    return Quantity(first + name[1:], unit)
 
 
 def scale(magnitude: float, unit: str) -> tuple[float, str]:
@@ -103,13 +120,13 @@ def format_quantity(value: float | None, unit: str = "", interval: float = math.
 
 def parse_quantity(value: object) -> tuple[float, str] | None:
     """The size and SI unit of a setting such as 4, "20us" or "10 Gb/s", if it has them."""
-    match = _QUANTITY.fullmatch(str(value))
-    if not match or (match[2] and not match[3]):
-        return None
-    try:
-        return float(match[1]) * _FACTORS[match[2] or ""], (match[3] or "").replace("bps", "b/s")
-    except (ValueError, KeyError):
-        return None
+    with suppress(ValueError):
+        return (size, "") if math.isfinite(size := float(str(value))) else None
+    # As a setting, "3d" is three dimensions more often than three days.
+    for dimension, unit, per_unit in [] if str(value).endswith("d") else _DIMENSIONS:
+        with suppress(ValueError):
+            return dimension.parse(str(value)) / per_unit, unit
+    return None
 
 
 def choose(what: str, value: str, choices: list[str]) -> str:

@@ -126,6 +126,18 @@ def test_changes_reach_one_job_or_all():
     assert [(job["message_size"], job["start"]) for job in jobs] == [("1MB", "0s"), ("1MB", "1ms")]
 
 
+def test_a_repeated_section_is_changed_by_number_or_as_a_whole():
+    scenario = Scenario(failure=[{"node": "core0"}, {"link": ["tor0", 7], "until": "1ms"}])
+    changed = scenario.with_values({"failure.at": "5us", "failure.2.node": "agg1"})
+    assert [table["at"] for table in changed.to_dict()["failure"]] == ["5us", "5us", "0s"]
+    assert changed["failure.1.link"] == ["tor0", "7"]
+    assert Scenario(tomllib.loads(changed.to_toml())) == changed
+    assert scenario.with_values({"failure": []}) == Scenario()
+    assert Scenario().with_values({"failure.node": "core0"}) == Scenario(failure={"node": "core0"})
+    with pytest.raises(InputError, match="the next is 2"):
+        scenario.with_values({"failure.3.node": "agg1"})
+
+
 def test_numpy_values_are_plain_numbers():
     scenario = Scenario(network={"pods": np.int64(4)}, workload={"size_scale": np.float32(0.5)})
     assert tomllib.loads(scenario.to_toml())["network"]["pods"] == 4

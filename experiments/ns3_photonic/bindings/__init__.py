@@ -2,12 +2,15 @@
 
 import contextlib
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ns3_photonic.native_files import wheel_folder as wheel_folder
+
+if TYPE_CHECKING:
+    from ns3_photonic.scenario import ScenarioLike, StrPath
 
 # The module of the ns3 wheel that `from ns import ns` runs.
 _STOCK = "ns3.ns"
@@ -22,6 +25,22 @@ def load_ns(*modules: str) -> Any:
     from ns3_photonic.bindings import loader
 
     return loader.load(modules)
+
+
+def load_experiment(
+    scenario: "ScenarioLike",
+    changes: Mapping[str, Any] | None = None,
+    *,
+    out: "StrPath",
+    force: bool = False,
+) -> Any:
+    """A scenario as an `ns.Experiment` in this process, to be changed or watched and then run.
+
+    The arguments are those of `run`. When its `Run` returns, `out` is an ordinary results folder.
+    """
+    from ns3_photonic.bindings import _experiment
+
+    return _experiment.load(scenario, changes, out, force)
 
 
 class _StockLoader(SourceFileLoader):

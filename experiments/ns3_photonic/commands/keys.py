@@ -1,5 +1,6 @@
 """`photonic keys`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -15,9 +16,14 @@ def command(
     markdown: Annotated[
         bool, typer.Option("--markdown", help="Write the manual's page of keys.")
     ] = False,
+    plugins: Annotated[
+        list[Path] | None,
+        typer.Option("--plugin", metavar="FILE.cc", help="With its keys. May be repeated."),
+    ] = None,
 ) -> None:
     """List the scenario keys, with defaults, limits and meanings."""
-    if section and section not in schema.sections():
-        raise InputError("SECTION", not_one_of(section, filter(None, schema.sections())))
-    sections = [section] if section else list(schema.sections())
-    print(reference.as_markdown(sections) if markdown else reference.as_text(sections))
+    known = schema.with_plugins(*(path.absolute() for path in plugins or ()))
+    if section and section not in known.sections:
+        raise InputError("SECTION", not_one_of(section, filter(None, known.sections)))
+    write = reference.as_markdown if markdown else reference.as_text
+    print(write([section] if section else list(known.sections), known))

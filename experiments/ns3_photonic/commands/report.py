@@ -1,11 +1,13 @@
 """`photonic report`."""
 
+import warnings
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import photonic_plots
+from ns3_photonic import display
 
 
 def command(
@@ -22,4 +24,10 @@ def command(
 
     It is one self-contained page of headline figures, plots and the configuration.
     """
-    print(photonic_plots.write_report(folder, formats=figures or ()))
+    results, shown = photonic_plots.load(folder), display.Warnings()
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", photonic_plots.ResultsWarning)
+        warnings.showwarning = lambda message, *_, **__: shown.give([str(message)])
+        if isinstance(results, photonic_plots.Run):
+            shown.give(f"{results.folder}: {text}" for text in results.damage())
+        print(photonic_plots.write_report(results, formats=figures or ()))

@@ -8,7 +8,8 @@ from typing import Annotated
 import typer
 
 import photonic_traces
-from ns3_photonic.steering import steer
+from ns3_photonic import display
+from ns3_photonic.steering import MAX_RADIX, check_arguments, steer
 
 
 def command(
@@ -34,9 +35,16 @@ def command(
 
     It prints the number of links from each pod (rows) to each pod (columns).
     """
-    answer = steer(photonic_traces.read_matrix(matrix), ocs_count, radix=radix, policy=policy)
+    check_arguments(ocs_count, radix or 1, policy)
+    # Without a radix each pod takes a port, so a larger matrix need not even be read.
+    demand = photonic_traces.load_matrix(matrix, **({"most": MAX_RADIX} if radix is None else {}))
+    display.Warnings().give(demand.warnings)
+    answer = steer(demand.rows, ocs_count, radix=radix, policy=policy)
     if as_json:
-        print(json.dumps({"schema_version": 1, "policy": policy, **asdict(answer)}))
+        labels = {"labels": demand.labels} if demand.labels else {}
+        print(json.dumps({"schema_version": 1, "policy": policy, **labels, **asdict(answer)}))
         return
+    if demand.labels not in ([], list(map(str, range(len(demand.rows))))):
+        display.note(f"Rows and columns are in the order {', '.join(demand.labels)}")
     for row in answer.links:
         print(*row, sep=",")

@@ -1,6 +1,7 @@
 """Does one run."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from ns3_photonic import display, folders
@@ -8,7 +9,8 @@ from ns3_photonic.errors import IncompleteRunError, InputError
 from ns3_photonic.running.inputs import Inputs
 from ns3_photonic.running.plan import Plan
 from ns3_photonic.running.simulator import Simulator
-from ns3_photonic.scenario import ScenarioLike, StrPath, as_scenario, flatten, warn_of_unused
+from ns3_photonic.scenario import Scenario, ScenarioLike, StrPath, as_scenario
+from ns3_photonic.scenario._scenario import idle_defaults, located, unused
 from photonic_plots import Run
 from photonic_plots.units import format_quantity
 
@@ -38,26 +40,21 @@ def run(
         SimulatorError: the simulator crashed or was killed.
     """
     scenario = as_scenario(scenario, changes)
-    with folders.chosen(out, scenario.name) as folder:
-        folders.check_run_folder(folder, force)
-        try:
-            plan = Plan.of(scenario, Inputs(progress))
-            with (
-                display.progress(folder.absolute().name, progress) as update,
-                Simulator() as simulator,
-            ):
-                summary = plan.execute(
-                    simulator,
-                    folder,
-                    lambda share, time_s: update(share, f"at {format_quantity(time_s, 's')}"),
-                )
-        except folders.WriteError:
-            raise
-        except InputError as error:
-            raise error.within(scenario.source) from None
-    warn_of_unused(dict(flatten(changes or {})), [scenario], "set")
-    for warning in summary.get("warnings", []):
-        display.warn(warning)
+    warnings = display.Warnings()
+    with (
+        folders.chosen(out, scenario.name) as folder,
+        folders.staged_run(folder, force) as stage,
+        planned(scenario, warnings, progress) as plan,
+        display.progress(folder.absolute().name, progress) as update,
+        Simulator(on_output=warnings.pass_on) as simulator,
+    ):
+        summary = plan.execute_in(
+            stage,
+            simulator,
+            folder,
+            lambda share, time_s: update(share, f"at {format_quantity(time_s, 's')}"),
+        )
+    warnings.give(summary.get("warnings", []))
     result = Run(folder.absolute())
     if not result.completed and not allow_incomplete:
         raise IncompleteRunError(summary["reason"], result)
@@ -67,14 +64,25 @@ def run(
 def check(scenario: ScenarioLike, changes: Mapping[str, Any] | None = None) -> dict[str, Any]:
     """Validates a scenario and its files without simulating.
 
-    Returns the network's `hosts`, `host_rate_bps`, `hosts_per_rack` and `hosts_per_pod`, and an
-    estimate of the run's `memory_bytes`. Raises InputError as `run` does.
+    Returns the network's `hosts`, `host_rate_bps`, `hosts_per_rack` and `hosts_per_pod`, an
+    estimate of the run's `memory_bytes`, and the `warnings` that are known before it, which are
+    also printed. Raises InputError as `run` does.
     """
-    scenario = as_scenario(scenario, changes)
-    try:
-        with Simulator() as simulator:
-            facts = Plan.of(scenario, Inputs()).check(simulator)
-    except InputError as error:
-        raise error.within(scenario.source) from None
-    warn_of_unused(dict(flatten(changes or {})), [scenario], "set")
+    warnings = display.Warnings()
+    with planned(as_scenario(scenario, changes), warnings, True) as plan, Simulator() as simulator:
+        facts = plan.check(simulator)
+    warnings.give(facts.get("warnings", []))
     return facts
+
+
+@contextmanager
+def planned(scenario: Scenario, warnings: display.Warnings, progress: bool) -> Iterator[Plan]:
+    """Prepares a run, and names the scenario's file in the errors of whatever follows."""
+    try:
+        plan = Plan.of(scenario, Inputs(progress))
+        warnings.give(map(unused, idle_defaults(scenario)))
+        yield plan
+    except folders.WriteError:
+        raise
+    except InputError as error:
+        raise located(error, scenario) from None

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import os
+import re
 import resource
 import signal
+import socket
 import subprocess
 import threading
 import time
@@ -13,14 +14,18 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ns3_photonic import native_files
 from ns3_photonic.errors import InputError, SimulatorError
+from ns3_photonic.running._policy_process import PolicyProcess
 
 OnProgress = Callable[[float, float], None]
 """Takes the share of the work that is done, and the simulated seconds."""
+OnOutput = Callable[[str], None]
+"""Takes a warning as it arises, or a line that a plugin or ns-3's log has printed."""
 
 _DONE, _BAD_INPUT, _UNDELIVERED = 0, 2, 3
 # These would change a run behind the back of its scenario.
@@ -42,7 +47,7 @@ class _Reply:
     status: int = 0
     """The exit status, or the negated number of the signal that ended the process."""
     usage: Usage = field(default_factory=Usage)
-    lines: deque[str] = field(default_factory=lambda: deque(maxlen=200))
+    lines: deque[str] = field(default_factory=lambda: deque(maxlen=10_000))
     """The last of what it printed, other than progress, usage and warnings."""
 
 
@@ -53,15 +58,20 @@ class _Server:
     """
 
     def __init__(self) -> None:
+        listener, caller = socket.socketpair()
+        self.policies = PolicyProcess(listener, caller.fileno())
         try:
-            self.process = subprocess.Popen(
-                [native_files.simulator(), "--serve"],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                env={k: v for k, v in os.environ.items() if k not in _HIDDEN_VARIABLES},
-            )
+            with caller:
+                self.process = subprocess.Popen(
+                    [native_files.simulator(), "--serve"],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.STDOUT,
+                    pass_fds=[caller.fileno()],
+                    env={k: v for k, v in os.environ.items() if k not in _HIDDEN_VARIABLES},
+                )
         except OSError as error:
+            self.policies.close()
             raise SimulatorError(f"the simulator cannot be started: {error}") from None
         with suppress(OSError):
             # record.pcap opens a file for each host, and the usual soft limit is 1,024.
@@ -69,16 +79,19 @@ class _Server:
             resource.prlimit(self.process.pid, resource.RLIMIT_NOFILE, (most, most))
         self._talking = threading.Lock()
 
-    def request(self, words: list[str], on_progress: OnProgress | None) -> _Reply:
+    def request(
+        self, arguments: list[str], settings: str, take: Callable[[str, _Reply], bool]
+    ) -> _Reply:
         with self._talking:
             assert self.process.stdin and self.process.stdout
             reply = _Reply()
             if self.process.returncode is None:
+                words = [*map(os.fsencode, arguments), b"", encode(self.policies.serving(settings))]
                 with suppress(BrokenPipeError):
-                    self.process.stdin.write(b"".join(os.fsencode(word) + b"\0" for word in words))
+                    self.process.stdin.write(b"\0".join(words) + b"\0")
                     self.process.stdin.flush()
                 for line in self.process.stdout:
-                    if _take(line.decode(errors="replace"), reply, on_progress):
+                    if take(line.decode(errors="replace").rstrip("\n"), reply):
                         return reply
             reply.status = self.process.wait() or 1
             return reply
@@ -91,11 +104,27 @@ class _Server:
             if not self.process.stdout.closed:
                 self.process.stdout.read()
         self.process.wait()
+        self.policies.close()
 
 
-def _take(line: str, reply: _Reply, on_progress: OnProgress | None) -> bool:
+def encode(settings: str) -> bytes:
+    """Settings are UTF-8 in any locale, but for the paths, which `as_setting` has prepared."""
+    return settings.encode(errors="surrogateescape")
+
+
+def as_setting(path: Path) -> str:
+    """A path as a text that `encode` turns into the file's name."""
+    return os.fsencode(path).decode(errors="surrogateescape")
+
+
+def _take(
+    on_progress: OnProgress | None, on_output: OnOutput | None, line: str, reply: _Reply
+) -> bool:
     """Takes a line of output into a reply. Returns whether it is the last."""
-    match line.split():
+    words = line.split()
+    # A plugin may print anything.
+    is_ours = all(re.fullmatch(r"[-+.\de]+|-?nan|inf", word) for word in words[1:])
+    match words if is_ours else [line]:
         case ["progress", share, simulated_s]:
             if on_progress:
                 on_progress(float(share), float(simulated_s))
@@ -107,15 +136,21 @@ def _take(line: str, reply: _Reply, on_progress: OnProgress | None) -> bool:
             reply.status = os.waitstatus_to_exitcode(int(status))
             reply.usage.cpu_time_s = float(cpu_s)
             return True
-        case [first, *_] if first != "warning:":
-            reply.lines.append(line.rstrip())
+        case [_, *_]:
+            if not line.startswith("warning: "):
+                reply.lines.append(line)
+            if on_output and not line.startswith("error: "):
+                on_output(line)
     return False
 
 
 class Simulator:
     """Runs simulations from any number of threads. Leaving its `with` block kills them all."""
 
-    def __init__(self, wall_limit_s: float | None = None) -> None:
+    def __init__(
+        self, wall_limit_s: float | None = None, on_output: OnOutput | None = None
+    ) -> None:
+        self._on_output = on_output
         self._wall_limit_s = wall_limit_s
         self._lock = threading.Lock()
         self._servers: dict[threading.Thread, _Server] = {}
@@ -129,14 +164,15 @@ class Simulator:
 
     def check(self, settings: str) -> dict[str, Any]:
         """Validates settings without simulating, and returns the size of their network."""
-        output = "\n".join(self._call(["--check"], settings, None, None).lines)
-        facts: dict[str, Any] = json.loads(output[output.index("{") : output.rindex("}") + 1])
-        return facts
+        take = partial(_take, None, None)
+        reply = self._call(["--check"], settings, take, None)
+        return native_files.printed_object("\n".join(reply.lines))
 
     def run(self, settings: str, folder: Path, on_progress: OnProgress | None = None) -> Usage:
         """Simulates, and leaves the summary and the tables in a folder."""
         arguments = ["--out", str(folder.absolute()), *["--progress"] * bool(on_progress)]
-        return self._call(arguments, settings, on_progress, self._wall_limit_s).usage
+        take = partial(_take, on_progress, self._on_output)
+        return self._call(arguments, settings, take, self._wall_limit_s).usage
 
     def close(self) -> None:
         """Kills the simulations that are under way, and refuses further ones."""
@@ -150,7 +186,8 @@ class Simulator:
         with self._lock:
             if self.is_closed:
                 raise SimulatorError("the simulator was stopped")
-            if thread in self._servers and self._servers[thread].process.poll() is not None:
+            server = self._servers.get(thread)
+            if server and (server.process.poll() is not None or server.policies.has_died):
                 self._servers.pop(thread).close()
             if thread not in self._servers:
                 self._servers[thread] = _Server()
@@ -160,7 +197,7 @@ class Simulator:
         self,
         arguments: list[str],
         settings: str,
-        on_progress: OnProgress | None,
+        take: Callable[[str, _Reply], bool],
         wall_limit_s: float | None,
     ) -> _Reply:
         start = time.monotonic()
@@ -169,7 +206,7 @@ class Simulator:
         try:
             if wall_limit_s:
                 timer.start()
-            reply = server.request([*arguments, "", settings], on_progress)
+            reply = server.request(arguments, settings, take)
         except BaseException:
             # Now, so that nothing writes to the folder that our caller is about to remove.
             server.close()

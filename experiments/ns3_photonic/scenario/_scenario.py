@@ -4,32 +4,25 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import subprocess
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 
-from ns3_photonic import display, folders
-from ns3_photonic.errors import InputError, nearest
+from ns3_photonic import display, folders, native_files
+from ns3_photonic.errors import InputError
 from ns3_photonic.scenario import schema, toml_files, values
-from ns3_photonic.scenario.schema import TOP, WORKLOAD, Key
+from ns3_photonic.scenario._attachments import Attachment
+from ns3_photonic.scenario._tables import Table, Tables, flatten, parse_key, unknown_key
+from ns3_photonic.scenario.schema import PLUGINS, WORKLOAD, Key, Schema
 
 SCHEMA_VERSION = 1
 
 StrPath = str | os.PathLike[str]
-
-# The second key wins over the first, so a change to the first has to clear it to have an effect.
-_OUTRANKED_BY = {"pattern": "trace", "message_size": "message_sizes"}
-# Only networks of packet switches, which are those with a link_rate, read these.
-_OF_PACKET_FABRICS = (
-    "steering.",
-    "power.",
-    "transport.packet_size",
-    "transport.header_size",
-    "transport.credits",
-)
 
 
 @dataclass(frozen=True)
@@ -45,7 +38,7 @@ class Section:
     def resolved(self) -> dict[str, Any]:
         """The table with every default filled in."""
         table = {key.name: values.for_file(key, value) for key, value in self.active.items()}
-        return table | {name: plain(v) for name, v in self.given.items() if name not in table}
+        return table | {name: v for name, v in self.given.items() if name not in table}
 
 
 class Scenario:
@@ -56,15 +49,22 @@ class Scenario:
     Paths are relative to the working directory. A bad key or value raises InputError.
     """
 
+    source: Path | None = None
+    """The file that it was loaded from."""
+    sections: tuple[Section, ...]
+    _tables: Tables
+    _named: tuple[str, ...]
+    """The keys that somebody chose to set, and that were not merely written out."""
+
     def __init__(self, tables: Mapping[str, Any] | None = None, /, **more: Any) -> None:
-        self.source: Path | None = None
-        """The file that it was loaded from."""
-        self.sections = _resolve(_split({**(tables or {}), **more}, Path.cwd()))
+        self._read({**(tables or {}), **more}, Path.cwd(), {})
 
     @classmethod
     def from_tables(cls, tables: Mapping[str, Any], base: StrPath) -> Scenario:
         """A scenario whose paths are relative to `base`."""
-        return cls._of(_split(dict(tables), Path(base).absolute()), None)
+        scenario = cls.__new__(cls)
+        scenario._read(dict(tables), Path(base).absolute(), {})
+        return scenario
 
     @classmethod
     def load(cls, path: StrPath, changes: Mapping[str, Any] | None = None) -> Scenario:
@@ -75,20 +75,27 @@ class Scenario:
         tables = toml_files.read(path)
         if not tables:
             display.warn(f"{path} sets no key, so the defaults apply")
+        scenario = cls.__new__(cls)
+        scenario.source = path
         try:
             if "scenario" in tables:
                 raise InputError("", "is a sweep file; run it with `photonic sweep`")
-            given = _split(tables, path.absolute().parent)
-            return cls._of(_change(given, changes or {}, Path.cwd()), path)
+            scenario._read(tables, path.absolute().parent, changes or {})
         except InputError as error:
             raise error.within(path) from None
-
-    @classmethod
-    def _of(cls, given: _Given, source: Path | None, known: tuple[Section, ...] = ()) -> Scenario:
-        scenario = cls.__new__(cls)
-        scenario.source = source
-        scenario.sections = _resolve(given, known)
         return scenario
+
+    def _read(self, document: Table, base: Path, changes: Mapping[str, Any]) -> None:
+        is_written_out = "schema_version" in document
+        toml_files.take_version(document, SCHEMA_VERSION)
+        flat = dict(flatten(changes))
+        if PLUGINS in flat:
+            # The file's own keys may be those of the plugins that replace its own.
+            document[PLUGINS] = Tables.of({PLUGINS: flat[PLUGINS]}, Path.cwd()).plugins
+        tables = Tables.of(document, base)
+        self._tables = tables.changed(flat, Path.cwd())
+        self._named = (*(() if is_written_out else tables.dotted_keys()), *flat)
+        self.sections = _resolve(self._tables)
 
     def with_values(self, changes: Mapping[str, Any], base: StrPath = ".") -> Scenario:
         """A copy with dotted keys changed, such as {"steering.policy": "none"}.
@@ -96,8 +103,13 @@ class Scenario:
         "workload.KEY" changes every job, and "workload.0.KEY" the first. Paths are relative
         to `base`.
         """
-        given = [(section.name, section.given) for section in self.sections]
-        return self._of(_change(given, changes, Path(base).absolute()), self.source, self.sections)
+        copy = self.__new__(type(self))
+        copy.source = self.source
+        copy._tables = self._tables.changed(changes, Path(base).absolute())
+        copy._named = (*self._named, *dict(flatten(changes)))
+        is_same = copy._tables.schema is self._tables.schema
+        copy.sections = _resolve(copy._tables, self.sections if is_same else ())
+        return copy
 
     @property
     def name(self) -> str:
@@ -106,20 +118,24 @@ class Scenario:
 
     def to_dict(self) -> dict[str, Any]:
         """The tables of a scenario file, with every default filled in."""
-        tables: dict[str, Any] = {"schema_version": SCHEMA_VERSION}
-        jobs = [section.resolved() for section in self.sections if section.name == WORKLOAD]
-        for section in self.sections:
-            if section.name == TOP:
-                tables |= section.resolved()
-            elif section.name == WORKLOAD:
-                tables[WORKLOAD] = jobs if len(jobs) > 1 else jobs[0]
-            else:
-                tables[section.name] = section.resolved()
-        return tables
+        document: dict[str, Any] = {"schema_version": SCHEMA_VERSION}
+        for name, sections in self._by_name.items():
+            tables = [section.resolved() for section in sections]
+            is_list = len(tables) > 1 or (name in self._tables.schema.repeated and name != WORKLOAD)
+            document |= {name: tables if is_list else tables[0]} if name else tables[0]
+        return document
 
     def to_toml(self) -> str:
-        """The text of a scenario file that runs as this one does."""
-        return tomli_w.dumps(self.to_dict())
+        """The text of a scenario file that runs as this one does.
+
+        A function or a graph from Python stands as the name of its copy in a run's folder.
+        """
+        document = self.to_dict()
+        for table in document.values():
+            for name, value in table.items() if isinstance(table, dict) else ():
+                if isinstance(value, Attachment):
+                    table[name] = value.as_stored()
+        return tomli_w.dumps(document)
 
     def __getitem__(self, dotted: str) -> Any:
         """The value of a dotted key as a file holds it; of the first job, for "workload.KEY"."""
@@ -129,23 +145,66 @@ class Scenario:
 
     def get(self, dotted: str) -> Any:
         """As `scenario[dotted]`, but None for a key that is neither given nor used."""
-        sections, name = self._find(dotted)
-        return sections[0].resolved().get(name) if sections else None
+        if dotted in self._tables.schema.repeated:
+            return [dict(section.given) for section in self._by_name.get(dotted, [])]
+        sections, name, parameter = self._find(dotted)
+        value = sections[0].resolved().get(name) if sections else None
+        return (value or {}).get(parameter) if parameter else value
 
     def uses(self, dotted: str) -> bool:
         """Whether a key belongs to the chosen modes, and so can have an effect."""
-        sections, name = self._find(dotted)
-        if dotted.startswith(_OF_PACKET_FABRICS) and not self.uses("network.link_rate"):
-            return False
-        return any(key.name == name for section in sections for key in section.active)
+        return reads(self, dotted) and reads(self, dotted, self._idle)
 
-    def _find(self, dotted: str) -> tuple[list[Section], str]:
-        section, job, name = _parse_key(dotted)
-        sections = [each for each in self.sections if each.name == section]
-        return sections if job is None else sections[job : job + 1], name
+    @cached_property
+    def _idle(self) -> list[str]:
+        """The attributes that the simulator says this network and transport do not read."""
+        lines = [f"plugin={plugin.library}" for plugin in self._tables.schema.plugins]
+        for section in self.sections:
+            if section.name not in self._tables.schema.repeated:
+                lines += [f"[{section.name}]"] if section.name else []
+                lines += [
+                    f"{key.name}={values.for_simulator(key, value)}"
+                    for key, value in section.active.items()
+                    if key.attribute and not key.block and not values.names_a_file(key, value)
+                ]
+        done = subprocess.run(
+            [native_files.simulator(), "--check"],
+            input="\n".join(lines),
+            encoding="utf-8",
+            errors="surrogateescape",
+            capture_output=True,
+        )
+        if done.returncode:
+            return []  # It may well refuse a network whose files it has not been given.
+        return list(native_files.printed_object(done.stdout)["idle_attributes"])
+
+    @cached_property
+    def _ignored(self) -> set[str]:
+        """The sections that only other components than the chosen ones read."""
+        chosen = (key.option(v) for section in self.sections for key, v in section.active.items())
+        read = {name for option in chosen if option for name in option.reads}
+        return self._tables.schema.read_by_some - read
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Section]]:
+        by_name: dict[str, list[Section]] = {}
+        for section in self.sections:
+            by_name.setdefault(section.name, []).append(section)
+        return by_name
+
+    def _find(self, dotted: str) -> tuple[list[Section], str, str]:
+        place = parse_key(self._tables.schema, dotted)
+        sections = self._by_name.get(place.section, [])
+        if place.number is not None:
+            sections = sections[place.number : place.number + 1]
+        return sections, place.name, place.parameter
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Scenario) and self.to_dict() == other.to_dict()
+        return (
+            isinstance(other, Scenario)
+            and self.to_dict() == other.to_dict()
+            and repr(attachments(self)) == repr(attachments(other))
+        )
 
     def __repr__(self) -> str:
         given = {
@@ -164,144 +223,112 @@ def as_scenario(scenario: ScenarioLike, changes: Mapping[str, Any] | None = None
     if isinstance(scenario, Mapping):
         scenario = Scenario(scenario)
     if isinstance(scenario, Scenario):
-        return scenario.with_values(changes or {})
+        return with_present_plugins(scenario).with_values(changes or {})
     return Scenario.load(scenario, changes)
+
+
+def with_present_plugins(scenario: Scenario) -> Scenario:
+    """A scenario keeps its plugins as they were compiled for it. This takes up later edits."""
+    plugins = scenario._tables.plugins
+    return scenario.with_values({PLUGINS: plugins}) if plugins else scenario
+
+
+def schema_of(scenario: Scenario) -> Schema:
+    """The keys that a scenario may hold, and the plugins that bring some of them."""
+    return scenario._tables.schema
+
+
+def attachments(scenario: Scenario) -> list[Attachment]:
+    """The objects from Python that a scenario holds."""
+    given = (value for section in scenario.sections for value in section.given.values())
+    return [value for value in given if isinstance(value, Attachment)]
+
+
+def reads(scenario: Scenario, dotted: str, idle: Container[str | None] = ()) -> bool:
+    """Whether a chosen component has a key, whose attribute is not among the idle ones."""
+    if dotted in schema_of(scenario).repeated:
+        return dotted not in scenario._ignored
+    sections, name, _ = scenario._find(dotted)
+    return any(
+        key.name == name and key.attribute not in idle
+        for section in sections
+        if section.name not in scenario._ignored
+        for key in section.active
+    )
+
+
+def located(error: InputError, scenario: Scenario) -> InputError:
+    """The error within the scenario's file, at its line if it is about a table like [[failure]]."""
+    section, _, rest = error.place.partition(".")
+    if scenario.source and section in schema_of(scenario).repeated and section != WORKLOAD:
+        lines = toml_files.lines_of_tables(scenario.source, section)
+        number = re.match(r"\d*", rest)
+        index = int(number[0] or 0) if number else 0
+        if index < len(lines) == len(scenario._by_name.get(section, [])):
+            error = error.within(f"line {lines[index]}")
+    return error.within(scenario.source)
+
+
+def unused(key: str, verb: str = "set") -> str:
+    """The warning for a key that is set or varied in vain."""
+    return f"{key} is {verb}, but the chosen modes do not use it"
 
 
 def warn_of_unused(keys: Iterable[str], scenarios: Sequence[Scenario], verb: str) -> None:
     """Points out the keys that were set or varied in vain."""
     for key in keys:
         if not any(scenario.uses(key) for scenario in scenarios):
-            display.warn(f"{key} is {verb}, but the chosen modes do not use it")
+            display.warn(unused(key, verb))
 
 
-_Given = list[tuple[str, dict[str, Any]]]
+def foreign_keys(scenario: Scenario) -> Iterator[str]:
+    """The keys that no chosen component has, and that differ from their defaults.
+
+    The simulator never sees these. It warns by itself of those that it is given and does not read.
+    """
+    for label, sections in scenario._by_name.items():
+        numbers: dict[str, list[int]] = {}
+        for number, section in enumerate(sections):
+            active = {key.name for key in section.active}
+            for name in section.given:
+                if name not in active and not _is_default(scenario, section, name):
+                    numbers.setdefault(name, []).append(number)
+        for name, found in numbers.items():
+            where = label if len(found) == len(sections) else f"{label}.{found[0]}"
+            yield schema.dotted(where, name)
 
 
-def plain(value: Any) -> Any:
-    """A value from Python, perhaps of NumPy's types, in those that TOML and JSON hold."""
-    if hasattr(value, "tolist"):
-        return value.tolist()
-    if isinstance(value, Mapping):
-        return {str(name): plain(item) for name, item in value.items()}
-    if isinstance(value, list | tuple | range):
-        return [plain(item) for item in value]
-    return os.fspath(value) if isinstance(value, os.PathLike) else value
+def idle_defaults(scenario: Scenario) -> Iterator[str]:
+    """The keys that the user set in vain, but only to their defaults, which misleads no result."""
+    for dotted in dict.fromkeys(scenario._named):
+        if dotted not in schema_of(scenario).repeated and not reads(scenario, dotted):
+            sections, name, _ = scenario._find(dotted)
+            holders = [section for section in sections if name in section.given]
+            if holders and all(_is_default(scenario, section, name) for section in holders):
+                yield dotted
 
 
-def _unknown_key(section: str, name: str) -> InputError:
-    everywhere = {
-        schema.dotted(each, key): key
-        for each in schema.sections()
-        for key in schema.keys_of_any_mode(each)
-    }
-    guess = next((dotted for dotted, key in everywhere.items() if key == name), None)
-    if not guess and section == TOP:
-        guess = nearest(name, [*schema.sections(), *schema.keys_of_any_mode(TOP)])
-    if not guess and (near := nearest(name, schema.keys_of_any_mode(section))):
-        guess = schema.dotted(section, near)
-    if not guess and (near := nearest(name, everywhere.values())):
-        guess = next(dotted for dotted, key in everywhere.items() if key == near)
-    hint = f"; did you mean {guess}?" if guess else "; `photonic keys` lists them all"
-    return InputError(schema.dotted(section, name), f"unknown key{hint}")
+def _is_default(scenario: Scenario, section: Section, name: str) -> bool:
+    keys = schema_of(scenario).keys_of_any_mode(section.name)[name]
+    active = [key for key in keys if key in section.active]
+    return any(values.is_default(key, section.given[name]) for key in active or keys)
 
 
-def _parse_key(dotted: str) -> tuple[str, int | None, str]:
-    """The section, the job if one is named, and the key."""
-    match = re.fullmatch(r"(?:([^.\[]+)(?:\.(\d{1,9})|\[(\d{1,9})\])?\.)?(.*)", dotted, re.DOTALL)
-    assert match
-    section, job, name = match[1] or TOP, match[2] or match[3], match[4]
-    if section not in schema.sections():
-        guess = nearest(section, schema.sections())
-        hint = f"; did you mean {guess}.{name}?" if guess else ""
-        raise InputError(dotted, f'unknown section "{section}"{hint}')
-    if section == TOP and name in schema.sections():
-        raise InputError(dotted, f"is a section; name one of its keys, as {name}.KEY")
-    if name not in schema.keys_of_any_mode(section):
-        raise _unknown_key(section, name)
-    if job and section != WORKLOAD:
-        raise InputError(dotted, "only [[workload]] has numbered tables")
-    return section, int(job) if job else None, name
+def _resolve(tables: Tables, checked: Iterable[Section] = ()) -> tuple[Section, ...]:
+    """Checks each table, except those that are `checked` already."""
+    # As texts, since 1 == 1.0 == True.
+    known = {(section.name, repr(section.given)): section for section in checked}
+    sections = []
+    for name, group in tables.by_section.items():
+        for number, table in enumerate(group):
+            if (identity := (name, repr(table))) not in known:
+                label = f"{name}.{number}" if len(group) > 1 else name
+                known[identity] = Section(name, table, _check(tables.schema, name, label, table))
+            sections.append(known[identity])
+    return tuple(section for section in sections if section.name in tables.schema.sections)
 
 
-def _anchor(section: str, name: str, value: Any, base: Path) -> Any:
-    """A given value, made independent of the working directory if it is a path."""
-    keys = schema.keys_of_any_mode(section).get(name)
-    if not keys:
-        raise _unknown_key(section, name)
-    value = plain(value)
-    if any(values.names_a_file(key, value) for key in keys) and "\0" not in str(value):
-        path = base / folders.at_home(str(value))
-        # The last part keeps its name, which may tell a trace's format, even if it is a link.
-        return str(path.resolve() if path.name == ".." else path.parent.resolve() / path.name)
-    return value
-
-
-def _split(tables: dict[str, Any], base: Path) -> _Given:
-    """The tables of a file, one for each section and job, whether it has them or not."""
-    toml_files.take_version(tables, SCHEMA_VERSION)
-    top = {
-        name: value for name, value in tables.items() if not name or name not in schema.sections()
-    }
-    dotted = {name: top.pop(name) for name in list(top) if "." in name}
-    given = []
-    for section in schema.sections():
-        found = top if section == TOP else tables.get(section, {})
-        is_list = section == WORKLOAD and isinstance(found, list | tuple) and found
-        for table in found if is_list else [found]:
-            if not isinstance(table, Mapping):
-                raise InputError(section, f"must be a table, written [{section}]")
-            anchored = {name: _anchor(section, name, v, base) for name, v in table.items()}
-            given.append((section, anchored))
-    return _change(given, dotted, base)
-
-
-def flatten(changes: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
-    """Dotted keys, from those and from nested tables such as {"network": {"pods": 4}}."""
-    if not isinstance(changes, Mapping) or not all(isinstance(name, str) for name in changes):
-        cause = 'expected keys with their values, such as {"network.pods": 4}'
-        raise InputError(repr(changes)[:80], cause)
-    for name, value in changes.items():
-        is_table = name in schema.sections() or re.fullmatch(rf"{WORKLOAD}\.\d+", name)
-        if is_table and isinstance(value, Mapping):
-            yield from flatten({f"{name}.{key}": item for key, item in value.items()})
-        else:
-            yield name, value
-
-
-def _change(given: _Given, changes: Mapping[str, Any], base: Path) -> _Given:
-    changed = [(section, dict(table)) for section, table in given]
-    assignments = []
-    for dotted, value in flatten(changes):
-        section, job, name = _parse_key(dotted)
-        tables = [table for each, table in changed if each == section]
-        if job is not None and job >= len(tables):
-            raise InputError(dotted, f"jobs are numbered 0 to {len(tables) - 1}")
-        for table in tables if job is None else [tables[job]]:
-            if section == WORKLOAD:
-                table.pop(_OUTRANKED_BY.get(name, ""), None)
-            assignments.append((table, name, _anchor(section, name, value, base)))
-    for table, name, value in assignments:
-        table[name] = value
-    return changed
-
-
-def _resolve(given: _Given, known: tuple[Section, ...] = ()) -> tuple[Section, ...]:
-    """Checks each table, except those that are among the `known` ones."""
-    sections: list[Section] = []
-    several_jobs = sum(name == WORKLOAD for name, _ in given) > 1
-    for index, (name, table) in enumerate(given):
-        # As texts, since 1 == 1.0 == True.
-        if known and repr(known[index].given) == repr(table):
-            sections.append(known[index])
-            continue
-        job = sum(section.name == WORKLOAD for section in sections)
-        label = f"{name}.{job}" if name == WORKLOAD and several_jobs else name
-        sections.append(Section(name, table, _check_table(name, label, table)))
-    return tuple(sections)
-
-
-def _check_table(section: str, label: str, table: dict[str, Any]) -> dict[Key, Any]:
+def _check(known: Schema, section: str, label: str, table: Table) -> dict[Key, Any]:
     def check(keys: list[Key]) -> Any:
         causes = []
         for key in keys:
@@ -319,12 +346,14 @@ def _check_table(section: str, label: str, table: dict[str, Any]) -> dict[Key, A
             is_idle = key.name == "pattern" if has_trace else key.attribute is None
             if not is_idle:
                 value = active[key] = check([key]) if key.name in table else values.default(key)
-                if key.options and value in key.options:
-                    add(key.options[value].keys)
+                if option := key.option(value):
+                    add(option.keys)
 
-    add(schema.sections()[section])
+    add(known.sections.get(section, ()))
     used = {key.name for key in active}
     for name in table:
+        if name not in known.keys_of_any_mode(section):
+            raise unknown_key(known, section, name)
         if name not in used:
-            check(schema.keys_of_any_mode(section)[name])
+            check(known.keys_of_any_mode(section)[name])
     return active

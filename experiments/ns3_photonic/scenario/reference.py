@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ns3_photonic.scenario import schema, values
-from ns3_photonic.scenario.schema import Key
+from ns3_photonic.scenario.schema import Key, Schema
 from photonic_traces.units import TIME
 
 _INTRODUCTION = """\
@@ -25,8 +25,11 @@ _KIND_NAMES = {
     "time-list": "list of times",
     "int-list": "list of whole numbers",
     "int-table": "list of lists of whole numbers",
+    "string-list": "list of names",
+    "path-list": "list of paths",
     "size-mix": "table of sizes and shares",
 }
+_FUNCTION = "FILE.py:FUNCTION"
 # Limits from here up are those of the machine's types, and say nothing about the key.
 _NO_LIMIT = {"int": 2**32 - 1, "float": 1e300, "time": 9 * 10**18, "bytes": 2**62}
 
@@ -41,11 +44,13 @@ class _Group:
     keys: list[Key]
 
 
-def _groups(section: str) -> Iterator[_Group]:
-    keys = schema.sections()[section]
-    own = [key for key in keys if key.attribute]
-    yield _Group(f"[{section}]" if section else "Top level", True, {}, own)
-    if converter := [key for key in keys if not key.attribute]:
+def _groups(section: str, known: Schema) -> Iterator[_Group]:
+    keys = known.sections[section]
+    own = [key for key in keys if key.attribute is not None]
+    is_repeated = section in known.repeated and section != schema.WORKLOAD
+    heading = f"[[{section}]]" if is_repeated else f"[{section}]" if section else "Top level"
+    yield _Group(heading, True, {}, own)
+    if converter := [key for key in keys if key.attribute is None]:
         yield _Group("Reading a trace", False, {}, converter)
     yield from _choices(section, keys, "", set())
 
@@ -56,17 +61,18 @@ def _choices(section: str, keys: Sequence[Key], within: str, seen: set[Any]) -> 
             continue
         seen.add(key.attribute)
         name = schema.dotted(section, key.name)
-        yield _Group(name + within, False, {n: o.summary for n, o in key.options.items()}, [])
+        options = key.options | ({_FUNCTION: key.function} if key.function else {})
+        yield _Group(name + within, False, {n: o.summary for n, o in options.items()}, [])
         # Keys that several choices share are listed once, under them all.
         owners: dict[str | None, tuple[Key, list[str]]] = {}
-        for choice, option in key.options.items():
+        for choice, option in options.items():
             for each in option.keys:
                 owners.setdefault(each.attribute, (each, []))[1].append(choice)
         by_owners: dict[tuple[str, ...], list[Key]] = {}
         for each, choices in owners.values():
             by_owners.setdefault(tuple(choices), []).append(each)
         for owned_by, own in by_owners.items():
-            is_all = len(owned_by) == len(key.options) > 1
+            is_all = len(owned_by) == len(options) > 1
             which = f"any {key.name}" if is_all else ", ".join(owned_by)
             yield _Group(f"{name}: keys of {which}{within}", False, {}, own)
             yield from _choices(section, own, "" if is_all else f" ({which})", seen)
@@ -77,7 +83,7 @@ def _literal(key: Key, value: Any) -> str:
 
 
 def _allowed(key: Key) -> str:
-    words = [*key.choices, *["auto"] * key.auto]
+    words = [*key.choices, *[_FUNCTION] * bool(key.function), *["auto"] * key.auto]
     if key.kind in ("choice", "component"):
         return ", ".join(words)
     kind = _KIND_NAMES.get(key.kind, key.kind)
@@ -101,10 +107,11 @@ def _row(*cells: str) -> str:
     return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 
 
-def as_markdown(sections: Sequence[str]) -> str:
+def as_markdown(sections: Sequence[str], known: Schema | None = None) -> str:
     """The manual's page."""
     lines = [_INTRODUCTION]
-    for group in (group for section in sections for group in _groups(section)):
+    known = known or schema.with_plugins()
+    for group in (group for section in sections for group in _groups(section, known)):
         lines += [f"{'##' if group.is_section else '###'} {group.heading}", ""]
         if group.choices:
             lines += [*(f"- `{name}`: {text}" for name, text in group.choices.items()), ""]
@@ -120,14 +127,15 @@ def as_markdown(sections: Sequence[str]) -> str:
     return "\n".join(lines).rstrip()
 
 
-def as_text(sections: Sequence[str]) -> str:
+def as_text(sections: Sequence[str], known: Schema | None = None) -> str:
     """The same for a terminal."""
 
     def indented(text: str) -> str:
         return textwrap.fill(text, 96, initial_indent=" " * 6, subsequent_indent=" " * 6)
 
     lines = []
-    for group in (group for section in sections for group in _groups(section)):
+    known = known or schema.with_plugins()
+    for group in (group for section in sections for group in _groups(section, known)):
         lines += ["", group.heading]
         for name, summary in group.choices.items():
             lines += [f'  "{name}"', indented(summary)]

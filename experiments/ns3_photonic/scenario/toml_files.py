@@ -1,6 +1,5 @@
 """Reads TOML as people save and type it."""
 
-import codecs
 import datetime
 import re
 import tomllib
@@ -8,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from ns3_photonic.errors import InputError
+from photonic_traces.io.text import decode
 
 LARGEST_FILE = 16 * 2**20
 
 
-def read(path: Path) -> dict[str, Any]:
-    """The tables of a file, which may be UTF-8, UTF-16 or Windows-1252 with any line ends."""
+def _text(path: Path) -> str:
     try:
         with path.open("rb") as file:
             data = file.read(LARGEST_FILE + 1)
@@ -21,26 +20,36 @@ def read(path: Path) -> dict[str, Any]:
         raise InputError(path, f"cannot be read: {error.strerror}") from None
     if len(data) > LARGEST_FILE:
         raise InputError(path, "is over 16 MiB, too large to be a scenario or a sweep")
-    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = data.decode("utf-16" if is_wide else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")
     # No-break spaces come with text that is copied from a page. Inside quotes they may be meant.
-    text = re.sub(r"""(".*?"|'.*?')|\xa0""", lambda match: match[1] or " ", text)
+    text = decode(data)
+    if "\xa0" in text:
+        text = re.sub(r"""(".*?"|'.*?')|\xa0""", lambda match: match[1] or " ", text)
+    return text
+
+
+def read(path: Path) -> dict[str, Any]:
+    """The tables of a file, which may be UTF-8, UTF-16 or Windows-1252 with any line ends."""
+    text = _text(path)
     try:
-        return tomllib.loads(re.sub("\r\n?", "\n", text))
+        return tomllib.loads(text)
     except RecursionError:
         raise InputError(path, "is nested too deeply") from None
     except ValueError as error:
         raise _syntax_error(path, text, str(error)) from None
 
 
+def lines_of_tables(path: Path, name: str) -> list[int]:
+    """The numbers of the lines on which a file's [[name]] tables begin."""
+    heading = re.compile(rf"\s*\[\[?\s*{re.escape(name)}\s*\]")
+    lines = _text(path).split("\n") if path.is_file() else []
+    return [number for number, line in enumerate(lines, 1) if heading.match(line)]
+
+
 def _syntax_error(path: Path, text: str, message: str) -> InputError:
     match = re.fullmatch(r"(.*) \(at line (\d+), column \d+\)", message)
     if not match:
         return InputError(path, f"is not valid TOML: {message}")
-    line = re.split("\r\n?|\n", text)[int(match[2]) - 1].strip()
+    line = text.split("\n")[int(match[2]) - 1].strip()
     is_bare = re.fullmatch(r"""[\w."-]+\s*=\s*[^"'\[{\s][^"']*[^\W\d].*""", line)
     hint = "; words and quantities with units need quotes" if is_bare else ""
     return InputError(f"{path}: line {match[2]}", f"{match[1].lower()} in {line[:80]!r}{hint}")

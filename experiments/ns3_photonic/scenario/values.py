@@ -1,5 +1,6 @@
 """Checks the value of one key, and writes it for a scenario file and for the simulator."""
 
+import json
 import math
 import numbers
 import os
@@ -11,7 +12,8 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
 
 from ns3_photonic.errors import not_one_of
-from ns3_photonic.scenario.schema import Key
+from ns3_photonic.scenario._attachments import NETWORK_FILE, POLICY_FILE, Attachment
+from ns3_photonic.scenario.schema import Key, named_function
 from photonic_traces import ConvertOptions
 from photonic_traces.units import RATE, SIZE, TIME
 
@@ -118,6 +120,29 @@ def _mix(value: object) -> dict[int, float]:
     return mix
 
 
+def _names(value: object) -> list[str]:
+    names = [_text(item).strip() for item in _items(value)]
+    if any("," in name or not name for name in names):
+        raise ValueError("a name is empty or holds a comma")
+    return names
+
+
+def _paths(value: object) -> list[str]:
+    return [_text(item) for item in (value if isinstance(value, list) else [value]) if item != ""]
+
+
+def _is_data(value: object) -> bool:
+    if isinstance(value, dict | list):
+        return all(map(_is_data, [*value, *value.values()] if isinstance(value, dict) else value))
+    return isinstance(value, int | float) or (type(value) is str and _text(value) == value)
+
+
+def _parameters(value: Any) -> dict[str, Any]:
+    if value != "" and not (isinstance(value, dict) and _is_data(value)):
+        raise ValueError("expected a table of numbers, texts and lists, such as { depth = 2 }")
+    return dict(value)
+
+
 def _show(value: object) -> str:
     text = f'"{value}"' if isinstance(value, str) else str(value)
     return text.lower() if isinstance(value, bool) else text[:80]
@@ -147,6 +172,9 @@ _KINDS: dict[str, tuple[_Convert, _Convert, Callable[[Any], str]]] = {
     ),
     "int-list": (_counts, _same, _joined),
     "int-table": (_table, _same, lambda rows: ";".join(map(_joined, rows))),
+    "string-list": (_names, _same, ",".join),
+    "path-list": (_paths, list, ",".join),
+    "table": (_parameters, dict, lambda table: json.dumps(table, sort_keys=True)),
     "size-mix": (
         _mix,
         lambda mix: {SIZE.format(size): share for size, share in mix.items()},
@@ -194,6 +222,10 @@ def check(key: Key, value: object) -> Any:
     """A user's value in the key's smallest unit. Raises ValueError with the cause."""
     if key.auto and isinstance(value, str) and value == AUTO:
         return AUTO
+    if isinstance(value, Attachment):
+        return _attachment(key, value)
+    if key.function and named_function(value):
+        return _text(value)
     try:
         checked = _adapter(key).validate_python(value)
     except OverflowError:
@@ -208,10 +240,27 @@ def check(key: Key, value: object) -> Any:
             raise ValueError(f"{_show(value)} is below the least, {for_file(key, low)}") from None
         raise ValueError(f"{_show(value)} is above the most, {for_file(key, high)}") from None
     if key.choices and key.kind != "path" and checked not in key.choices:
+        if key.function and ".py" in checked:
+            raise ValueError('name a function in the file too, as in "greedy.py:choose"')
         raise ValueError(not_one_of(checked, key.choices))
     if key.attribute is None:
         _check_converter_option(key.name, checked)
     return checked
+
+
+def _attachment(key: Key, value: Attachment) -> Attachment:
+    taken = POLICY_FILE if key.function else NETWORK_FILE if key.content == "topology" else ""
+    if value.file_name != taken:
+        raise ValueError(f"cannot be a {'function' if value.file_name == POLICY_FILE else 'graph'}")
+    return value
+
+
+def is_default(key: Key, value: object) -> bool:
+    """Whether a user's value means the same as leaving the key out."""
+    try:
+        return bool(check(key, value) == default(key))
+    except ValueError:
+        return False
 
 
 def _check_converter_option(name: str, value: object) -> None:
@@ -234,5 +283,7 @@ def for_simulator(key: Key, value: Any) -> str:
 
 def names_a_file(key: Key, value: object) -> bool:
     """Whether a value is a path, and not a word such as "linear" or nothing."""
-    is_text = isinstance(value, str | int | os.PathLike) and not isinstance(value, bool)
+    is_text = isinstance(value, str | int | os.PathLike) and not isinstance(
+        value, bool | Attachment
+    )
     return key.kind == "path" and is_text and value not in ("", *key.choices)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections import Counter
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import closing
@@ -13,7 +14,8 @@ from ns3_photonic.errors import InputError, SimulatorError
 from ns3_photonic.running.inputs import Inputs
 from ns3_photonic.running.plan import Plan
 from ns3_photonic.running.simulator import Simulator
-from ns3_photonic.scenario import ScenarioLike, StrPath, toml_files, warn_of_unused
+from ns3_photonic.scenario import ScenarioLike, StrPath, toml_files
+from ns3_photonic.scenario._scenario import reads, unused, with_present_plugins
 from ns3_photonic.sweeps import local, store, tables
 from ns3_photonic.sweeps.spec import LABEL, Point, SweepSpec
 from photonic_plots import Sweep
@@ -85,7 +87,8 @@ class PreparedSweep:
         self._inputs = Inputs(progress)
         self._runs: dict[str, tuple[Point, int]] = {}
         unchecked = []
-        for point in spec.points:
+        points = [Point(each.values, with_present_plugins(each.scenario)) for each in spec.points]
+        for point in points:
             # With one seed whatever the sweep's are, so that more can be added later.
             plan = self._plan(point, 1)
             stem = store.point_name(point, plan)
@@ -96,9 +99,32 @@ class PreparedSweep:
             self._runs.update(zip(names, ((point, seed) for seed in spec.seeds), strict=True))
             if not all((folder / "runs" / name).is_dir() for name in names):
                 unchecked.append(point)
-        self._memory_per_run = self._check(unchecked)
-        keys = [key for key in spec.varied if key != LABEL]
-        warn_of_unused(keys, [point.scenario for point in spec.points], "varied")
+        self._memory_per_run = 0
+        self._used: set[str] = set()
+        warnings: Counter[str] = Counter()
+        idle: dict[int, list[str]] = {}
+        for point, facts in self._check(unchecked):
+            self._memory_per_run = max(self._memory_per_run, int(facts.get("memory_bytes", 0)))
+            warnings.update(facts.get("warnings", []))
+            idle[id(point)] = list(map(sys.intern, facts.get("idle_attributes", [])))
+        self._given: set[str] = set()
+        for key in spec.varied:
+            if key == LABEL or any(reads(p.scenario, key, idle.get(id(p), [])) for p in points):
+                self._used.add(key)
+            else:
+                display.warn(unused(key, "varied"))
+                said = (unused(key), f"{key} has no effect")
+                self._given.update(text for text in warnings if text.startswith(said))
+        self._warn(warnings, f"at {{:,}} of {len(points):,} points")
+
+    def _warn(self, warnings: Counter[str], where: str) -> None:
+        """Gives the most frequent of the warnings that are new."""
+        new = [(text, count) for text, count in warnings.most_common() if text not in self._given]
+        for text, count in new[:_MOST_WARNINGS_SHOWN]:
+            self._given.add(text)
+            display.warn(f"{where.format(count)}: {text}")
+        if len(new) > _MOST_WARNINGS_SHOWN:
+            display.warn(f"{len(new) - _MOST_WARNINGS_SHOWN:,} more are in the runs' summary.json")
 
     def _plan(self, point: Point, seed: int) -> Plan:
         try:
@@ -110,30 +136,29 @@ class PreparedSweep:
         error = error.within(f"at {point}" if point.values else "")
         return error.within(self._spec.source or self._spec.scenario.source)
 
-    def _check(self, points: list[Point]) -> int:
-        """Has the simulator validate each point. Returns the most memory that a run needs."""
+    def _check(self, points: list[Point]) -> Iterator[tuple[Point, dict[str, Any]]]:
+        """Has the simulator validate each point, and yields what it says."""
         simulator = Simulator()
 
-        def check(item: tuple[Point, Plan]) -> int:
+        def check(item: tuple[Point, Plan]) -> tuple[Point, dict[str, Any]]:
+            point, plan = item
             try:
-                return int(item[1].check(simulator)["memory_bytes"])
+                return point, plan.check(simulator)
             except InputError as error:
-                raise self._located(error, item[0]) from None
+                raise self._located(error, point) from None
             except SimulatorError:
-                return 0  # The point's runs will crash too, and their rows will say how.
+                return point, {}  # Its runs will crash too, and their rows will say how.
 
         plans = ((point, self._plan(point, self._spec.seeds[0])) for point in points)
-        most = 0
         with (
             display.progress(f"Checking {self._title}", self._progress) as update,
             closing(
                 local.in_parallel(check, plans, self._jobs or local.cores(), simulator)
             ) as each,
         ):
-            for count, memory in enumerate(each, 1):
-                most = max(most, memory)
+            for count, checked in enumerate(each, 1):
                 update(count / len(points), f"{count:,} of {len(points):,} points")
-        return most
+                yield checked
 
     def run(self, scheduler: str | Client | None = None) -> Sweep:
         """Does the runs that the folder lacks, and writes the tables."""
@@ -156,7 +181,7 @@ class PreparedSweep:
             rows = list(self._rows(failures))
             tables.write(self._folder, self._spec.varied, rows)
         for key in tables.keys_without_effect(self._spec.varied, rows):
-            if key != LABEL and any(point.scenario.uses(key) for point in self._spec.points):
+            if key != LABEL and key in self._used:
                 display.warn(f"{key} is varied, but changed no figure of any summary")
         result = Sweep(self._folder)
         if unfinished := tables.describe_unfinished(result):
@@ -194,7 +219,4 @@ class PreparedSweep:
             warnings.update(summary.get("warnings", []) if summary else [])
             outcome = summary or failures.get(name, "its folder was removed")
             yield tables.row(point.values, seed, name, outcome)
-        for warning, count in warnings.most_common(_MOST_WARNINGS_SHOWN):
-            display.warn(f"in {count:,} of {len(self._runs):,} runs: {warning}")
-        if len(warnings) > _MOST_WARNINGS_SHOWN:
-            display.warn("further warnings are in the runs' summary.json")
+        self._warn(warnings, f"in {{:,}} of {len(self._runs):,} runs")

@@ -22,8 +22,8 @@ from ns3_photonic.scenario import (
     flatten,
     plain,
     toml_files,
-    warn_of_unused,
 )
+from ns3_photonic.scenario._attachments import Attachment
 from photonic_traces.units import seconds
 
 SCHEMA_VERSION = 1
@@ -91,6 +91,9 @@ class SweepSpec:
         listed = [plain(dict(flatten(point))) for point in _points(points)]
         listed_keys = list(dict.fromkeys(key for point in listed for key in point))
         for key in listed_keys:
+            holders = [point for point in listed if key in point]
+            for point, value in zip(holders, _told_apart([p[key] for p in holders]), strict=True):
+                point[key] = value
             if key in grid or key == "seed":
                 other = "`seeds`" if key == "seed" else "`vary`"
                 raise InputError(f"points: {key}", f"is given by {other}, so a point cannot set it")
@@ -128,7 +131,6 @@ class SweepSpec:
         except InputError as error:
             raise error.within(path) from None
         spec.source = path
-        warn_of_unused(dict(flatten(fixed or {})), [each.scenario for each in spec.points], "set")
         return spec
 
     @property
@@ -206,12 +208,29 @@ def _base_scenario(scenario: object, base: Path) -> Scenario:
 
 
 def _values(key: str, values: object) -> list[Any]:
-    if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
+    is_single = isinstance(values, str | Mapping) or hasattr(values, "is_multigraph")
+    if is_single or not isinstance(values, Iterable):
         raise InputError(f"vary: {key}", "expected a list of values; a single one goes in `fixed`")
     listed: list[Any] = plain(list(itertools.islice(values, MOST_RUNS + 1)))
     if not listed:
         raise InputError(f"vary: {key}", "has no values")
-    return listed
+    return _told_apart(listed)
+
+
+def _told_apart(values: list[Any]) -> list[Any]:
+    """Numbers the objects that differ and have one name, as all lambdas do."""
+    contents: dict[str, dict[bytes | None, None]] = {}
+    for value in values:
+        if isinstance(value, str):
+            contents.setdefault(value, {})[getattr(value, "content", None)] = None
+
+    def named(value: Any) -> Any:
+        if not isinstance(value, Attachment) or len(contents[value]) == 1:
+            return value
+        number = list(contents[value]).index(value.content) + 1
+        return Attachment.of(f"{value} {number}", value.file_name, value.content)
+
+    return list(map(named, values))
 
 
 def _seeds(scenario: Scenario, seeds: object) -> list[int]:

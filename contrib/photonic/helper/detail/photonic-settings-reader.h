@@ -15,12 +15,19 @@ namespace ns3::photonic
  * Make the experiment that a scenario describes. No default of any attribute is changed.
  *
  * @param settings `key=value` lines: the top level first, and then under `[section]` lines, of
- * which `[workload]` repeats for each job. Values are written as attributes read them. A line
- * `warning=TEXT` at the top level becomes a warning of the run.
+ * which some repeat, as `[workload]` does for each job. Values are written as attributes read them.
+ * A line `warning=TEXT` at the top level becomes a warning of the run, and `plugin=PATH` loads one.
  * @return the experiment, not yet installed
  * @throws InputError
  */
 Ptr<Experiment> CreateExperiment(std::istream& settings);
+
+/**
+ * Load a shared library, whose components then have keys as ours do. The attributes of a TCP
+ * congestion control in it become the keys of a section named "tcp:" and its class.
+ * @throws InputError
+ */
+void LoadPlugin(const std::string& path);
 
 } // namespace ns3::photonic
 

@@ -34,6 +34,13 @@ GetSections()
     return sections;
 }
 
+std::map<std::string, uint32_t>&
+GetMostTables()
+{
+    static std::map<std::string, uint32_t> most;
+    return most;
+}
+
 std::multimap<std::string, TypeId>&
 GetReaders()
 {
@@ -91,7 +98,8 @@ GetKeys(TypeId type, const std::vector<TypeId>& parts = {})
     return keys;
 }
 
-Json DescribeKeys(const std::vector<Key>& keys);
+/// @param keys the keys @param tables the most tables of their section, if it repeats
+Json DescribeKeys(const std::vector<Key>& keys, uint32_t tables = 0);
 
 void
 DescribeLimits(const std::string& kind, const std::string& range, Json& entry)
@@ -196,7 +204,7 @@ DescribeDefault(const TypeId::AttributeInformation& info)
 }
 
 Json
-DescribeKeys(const std::vector<Key>& keys)
+DescribeKeys(const std::vector<Key>& keys, uint32_t tables)
 {
     auto entries = Json::Array();
     for (const auto& key : keys)
@@ -207,6 +215,10 @@ DescribeKeys(const std::vector<Key>& keys)
         entry["help"] = key.info.help;
         entry["default"] = DescribeDefault(key.info);
         DescribeKind(key.info.checker, entry);
+        if (tables > 0)
+        {
+            entry["tables"] = tables;
+        }
         entries.Append(std::move(entry));
     }
     return entries;
@@ -311,13 +323,27 @@ RegisterSection(const std::string& name, TypeId type)
     return true;
 }
 
+bool
+RepeatSection(const std::string& name, uint32_t most)
+{
+    GetMostTables()[name] = most;
+    return true;
+}
+
+bool
+IsRepeatedSection(const std::string& name)
+{
+    return GetMostTables().contains(name);
+}
+
 Json
 DescribeSections()
 {
     auto sections = Json::Object();
     for (const auto& [name, type] : GetSections())
     {
-        sections[name] = DescribeKeys(GetSectionKeys(name));
+        sections[name] =
+            DescribeKeys(GetSectionKeys(name), IsRepeatedSection(name) ? GetMostTables()[name] : 0);
     }
     return sections;
 }

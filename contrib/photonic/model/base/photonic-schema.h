@@ -44,6 +44,12 @@ using Settings = std::map<std::string, std::string>;
  */
 bool RegisterSection(const std::string& name, TypeId type);
 
+/// Let a scenario have up to so many tables of a section, written [[name]]. @return true
+bool RepeatSection(const std::string& name, uint32_t most);
+
+/// @return whether RepeatSection was called for a section
+bool IsRepeatedSection(const std::string& name);
+
 /// Do what PHOTONIC_READS_SECTIONS says. @return true
 bool RegisterReader(TypeId type, const std::vector<std::string>& sections);
 

@@ -1,0 +1,29 @@
+"""A scenario from Python, handed to the module's LoadScenario."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from ns3_photonic import _cache, folders
+from ns3_photonic.bindings import loader
+from ns3_photonic.errors import InputError
+from ns3_photonic.scenario import ScenarioLike, StrPath, as_scenario
+from ns3_photonic.scenario._scenario import attachments
+from photonic_traces.io import atomic
+
+
+def load(what: ScenarioLike, changes: Mapping[str, Any] | None, out: StrPath, force: bool) -> Any:
+    """See `ns3_photonic.load_experiment`."""
+    scenario = as_scenario(what, changes)
+    ns = loader.load(())
+    with atomic.scratch_folder(_cache.folder()) as scratch:
+        path = scratch / "scenario.toml"
+        path.write_text(scenario.to_toml(), encoding="utf-8")
+        for attachment in attachments(scenario):
+            (scratch / attachment.file_name).write_bytes(attachment.content)
+        try:
+            return ns.photonic.LoadScenario(str(path), os.fspath(folders.at_home(out)), [], force)
+        except ns.photonic.InputError as error:
+            message = str(error.what())
+    place, _, cause = message.removeprefix(f"{path}: ").partition(": ")
+    raise InputError(place, cause).within(scenario.source if str(path) in message else "")

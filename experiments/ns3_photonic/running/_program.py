@@ -1,0 +1,44 @@
+"""Prepares a scenario for a program that has called LoadScenario, and keeps its results folder."""
+
+import os
+import socket
+import time
+from contextlib import closing
+
+from ns3_photonic import display, folders
+from ns3_photonic.errors import PhotonicError
+from ns3_photonic.running._parts import Parts
+from ns3_photonic.running._policy_process import PolicyProcess
+from ns3_photonic.running.runner import planned
+from ns3_photonic.running.simulator import encode
+from ns3_photonic.scenario import Scenario
+from ns3_photonic.scenario.toml_files import parse_assignments
+from photonic_traces import TraceError
+
+_REQUESTS, _POLICIES = 0, 3
+"""The file descriptors of the sockets that the program has given us."""
+
+
+def serve() -> None:
+    """Answers the program's two requests: for its settings, and to finish its folder."""
+    parts = Parts(socket.socket(fileno=_REQUESTS))
+    try:
+        path, out, changes, force, descriptor = (os.fsdecode(bytes(p)) for p in parts.receive(5))
+        scenario = Scenario.load(path, parse_assignments(changes.split("\0")[:-1]))
+        with (
+            folders.staged_run(folders.at_home(out), bool(force)) as stage,
+            planned(scenario, display.Warnings(), progress=True) as plan,
+            plan.recorded(stage) as record,
+            closing(PolicyProcess(socket.socket(fileno=_POLICIES), int(descriptor))) as policies,
+        ):
+            parts.answer(encode(policies.serving(plan.settings())), os.fsencode(stage.absolute()))
+            start = time.monotonic()
+            (events,) = parts.receive(1)
+            record["wall_time_s"] = round(time.monotonic() - start, 4)
+            record["events"] = int(events)
+            record["by_program"] = True
+        parts.answer()
+    except EOFError:
+        pass  # The experiment was never run to its end.
+    except (PhotonicError, TraceError) as error:
+        parts.refuse(str(error))
