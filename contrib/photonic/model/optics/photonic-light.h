@@ -4,6 +4,7 @@
 #define PHOTONIC_LIGHT_H
 
 #include "ns3/net-device.h"
+#include "ns3/photonic-drops.h"
 #include "ns3/photonic-units.h"
 
 /**
@@ -34,12 +35,27 @@ GetItuNanometres(double channel)
     return 299792.458 / GetItuTerahertz(channel);
 }
 
+class Laser;
+
+/// The light of one Transceiver, at one place on its way.
+struct Beam
+{
+    Laser* laser{nullptr}; ///< Null for a port that sends straight into a fibre.
+    double channel{0};     ///< Its wavelength, on the ITU grid.
+    double powerDbm{0};    ///< What is left of it.
+    double noise{0};       ///< The amplifiers' noise in one hertz, over the signal.
+    bool isLeak{false};    ///< Whether it is the small share that a filter sends the wrong way.
+    bool metTuning{false}; ///< Whether it has passed a part that is being tuned.
+};
+
 /// Where a transmitter's light ends.
 struct Lightpath
 {
-    NetDevice* receiver{nullptr}; ///< Null if the light is lost.
-    Ticks delay{0};               ///< From the transmitter to there.
-    double bitErrorRate{0};       ///< At the receiver.
+    NetDevice* receiver{nullptr};           ///< Null if the light is lost.
+    Ticks delay{0};                         ///< From the transmitter to there.
+    double bitErrorRate{0};                 ///< At the receiver.
+    DropCause lossCause{DropCause::OUTAGE}; ///< Why the light is lost, if it is.
+    Beam beam{};                            ///< The light there.
 };
 
 /// A device at the far end of a fibre.
@@ -49,6 +65,12 @@ class LightSink
     virtual ~LightSink() = default;
     /// Extend a path by what happens to the light that enters at this input.
     virtual void Follow(uint32_t input, Lightpath& path) = 0;
+
+    /// @return for a sink that is no device itself, the device that it leads to, if there is one
+    virtual NetDevice* GetFarEnd() const
+    {
+        return nullptr;
+    }
 };
 
 /// A device at the near end of a fibre.

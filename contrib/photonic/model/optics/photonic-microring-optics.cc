@@ -2,6 +2,7 @@
 
 #include "photonic-microring-optics.h"
 
+#include "detail/photonic-reception.h"
 #include "photonic-light.h"
 
 #include "ns3/double.h"
@@ -11,33 +12,12 @@
 #include <algorithm>
 #include <cmath>
 #include <iomanip>
-#include <numbers>
 #include <set>
 
 namespace ns3::photonic
 {
 
 NS_OBJECT_ENSURE_REGISTERED(MicroringOptics);
-
-namespace
-{
-
-/// The Q factor at which a receiver makes one error in 1e12 bits.
-constexpr double Q_AT_SENSITIVITY = 7.034484;
-
-double
-ToDecibels(double ratio)
-{
-    return 10 * std::log10(ratio);
-}
-
-double
-ToRatio(double decibels)
-{
-    return std::pow(10, decibels / 10);
-}
-
-} // namespace
 
 TypeId
 MicroringOptics::GetTypeId()
@@ -69,12 +49,12 @@ MicroringOptics::GetTypeId()
                           MakeDoubleChecker<double>(0, 100))
             .AddAttribute("RingFsrNm",
                           "A ring's free spectral range. Sourced: Shen et al. 2019.",
-                          DoubleValue(13),
+                          DoubleValue(RING_FSR_NM),
                           MakeDoubleAccessor(&MicroringOptics::m_ringFsrNm),
                           MakeDoubleChecker<double>(0.1, 1000))
             .AddAttribute("RingBandwidthNm",
                           "A ring's 3 dB bandwidth. Sourced: Shen et al. 2019.",
-                          DoubleValue(0.7),
+                          DoubleValue(RING_BANDWIDTH_NM),
                           MakeDoubleAccessor(&MicroringOptics::m_ringBandwidthNm),
                           MakeDoubleChecker<double>(0.001, 100))
             .AddAttribute("IsolationDb",
@@ -101,13 +81,13 @@ MicroringOptics::GetTypeId()
                           MakeDoubleChecker<double>(0, 200))
             .AddAttribute("SensitivityDbm",
                           "The power at which a receiver makes one error in 1e12 bits. Assumed.",
-                          DoubleValue(-23),
+                          DoubleValue(SENSITIVITY_DBM),
                           MakeDoubleAccessor(&MicroringOptics::m_sensitivityDbm),
                           MakeDoubleChecker<double>(-100, 50))
             .AddAttribute("MinExtinctionDb",
                           "How far the signal must stand above the strongest other one to be "
                           "received at all. Sourced: Shen et al. 2019.",
-                          DoubleValue(10),
+                          DoubleValue(MIN_EXTINCTION_DB),
                           MakeDoubleAccessor(&MicroringOptics::m_minExtinctionDb),
                           MakeDoubleChecker<double>(0, 100));
     return tid;
@@ -153,8 +133,13 @@ MicroringOptics::IsBus(const std::vector<std::vector<double>>& inputs) const
 double
 MicroringOptics::GetDropResponse(double detuningNm) const
 {
-    const double offset = 2 * std::remainder(detuningNm, m_ringFsrNm) / m_ringBandwidthNm;
-    return 1 / (1 + offset * offset);
+    return GetRingResponse(detuningNm, m_ringBandwidthNm, m_ringFsrNm);
+}
+
+double
+MicroringOptics::GetInsertionLossDb() const
+{
+    return m_insertionLossDb;
 }
 
 LinkBudget
@@ -198,26 +183,21 @@ MicroringOptics::GetBudget(const std::vector<std::vector<double>>& inputs,
     }
     budget.receivedDbm =
         m_launchPowerDbm + m_amplifierGainDb - m_insertionLossDb + ToDecibels(signal);
-    budget.extinctionDb = ToDecibels(signal / strongestLeak);
-    // The other signals close the eye by their summed power.
-    budget.penaltyDb = -ToDecibels(std::max(1 - allLeaks / signal, 1e-10));
-    budget.marginDb = budget.receivedDbm - budget.penaltyDb - m_sensitivityDbm;
-    // Thermal noise dominates, so Q grows in proportion to the power.
-    const double q = Q_AT_SENSITIVITY * ToRatio(budget.marginDb);
-    budget.bitErrorRate =
-        budget.extinctionDb < m_minExtinctionDb ? 0.5 : std::erfc(q / std::numbers::sqrt2) / 2;
+    const Reception reception{signal,
+                              strongestLeak,
+                              allLeaks,
+                              0,
+                              m_sensitivityDbm,
+                              m_minExtinctionDb};
+    reception.Complete(budget);
 
     if (!budget.Closes())
     {
         std::ostringstream text;
         text << std::fixed << std::setprecision(2) << "at " << budget.wavelengthNm << " nm, launch "
              << m_launchPowerDbm << " dBm + amplifier " << m_amplifierGainDb
-             << " dB - insertion loss " << m_insertionLossDb - ToDecibels(signal)
-             << " dB - crosstalk " << budget.penaltyDb << " dB against a sensitivity of "
-             << m_sensitivityDbm << " dBm leaves a margin of " << budget.marginDb
-             << " dB; extinction " << budget.extinctionDb << " dB against a minimum of "
-             << m_minExtinctionDb << " dB; bit error rate " << std::scientific
-             << budget.bitErrorRate;
+             << " dB - insertion loss " << m_insertionLossDb - ToDecibels(signal) << " dB"
+             << reception.Explain(budget);
         budget.overview = text.str();
     }
     return budget;

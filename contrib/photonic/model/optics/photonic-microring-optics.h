@@ -19,7 +19,7 @@ struct LinkBudget
     double tuningNm;      ///< How far the output's ring is heated from rest.
     double receivedDbm;   ///< The signal at the receiver.
     double extinctionDb;  ///< The signal above the strongest other one.
-    double penaltyDb;     ///< What the sum of the other signals costs.
+    double penaltyDb;     ///< What the other signals and any amplifiers' noise cost.
     double marginDb;      ///< What is left above the receiver's sensitivity.
     double bitErrorRate;  ///< From the margin; 0.5 if the extinction is too low.
     std::string overview; ///< All terms as text, if it does not close.
@@ -77,6 +77,8 @@ class MicroringOptics : public Object
 
     /// @return the share of the power that a ring drops at this distance from its resonance
     double GetDropResponse(double detuningNm) const;
+    /// @return the switch's loss from fibre to fibre
+    double GetInsertionLossDb() const;
 
   private:
     /// @return whether inputs with these wavelengths share a bus

@@ -19,6 +19,9 @@ namespace ns3::photonic
  * @ingroup photonic
  * A silicon-photonic optical circuit switch. Light passes from an input to an output with no
  * delay and no event. It starts with input i connected to output i.
+ *
+ * It switches whole fibres and, between Transceivers, single wavelengths too. A transceiver's light
+ * loses the optics' `InsertionLossDb` here; amplifiers and receivers are then parts of their own.
  */
 class OcsDevice : public NetDevice, public LightSink, public LightSource
 {
@@ -29,7 +32,8 @@ class OcsDevice : public NetDevice, public LightSink, public LightSource
     /// The signature of the trace sources.
     using CircuitTracedCallback = void (*)(uint32_t input, uint32_t output);
 
-    /// Add an input and an output with their fibres. @return their number
+    /// Add an input and an output with their fibres, either of which may be null. @return their
+    /// number
     uint32_t AddPort(Ptr<WdmChannel> input, Ptr<WdmChannel> output);
     /// @return the number of inputs, and of outputs
     uint32_t GetRadix() const;
@@ -42,6 +46,19 @@ class OcsDevice : public NetDevice, public LightSink, public LightSource
     void Reconfigure(const IntList& outputs);
     /// The same, but at once, for the setting that a run starts with.
     void Preset(const IntList& outputs);
+
+    /**
+     * Send one wavelength of an input to an output of its own, as a ring on a bus does, whatever
+     * Reconfigure does with the rest of that fibre. Only that wavelength is dark for the switching
+     * time. The input's other wavelengths leak to the output, as far as the ring lets them.
+     * @param input the input
+     * @param ituChannel the wavelength
+     * @param output the output
+     * @throws InputError if there is no such port or channel
+     */
+    void ReconfigureWavelength(uint32_t input, double ituChannel, uint32_t output);
+    /// The same, but at once, for the setting that a run starts with.
+    void PresetWavelength(uint32_t input, double ituChannel, uint32_t output);
 
     /// @return the output of each input, including the circuits that are still dark
     const IntList& GetCircuits() const;
@@ -88,6 +105,15 @@ class OcsDevice : public NetDevice, public LightSink, public LightSource
     // clang-format on
 
   private:
+    /// A wavelength that is switched on its own.
+    struct Selection
+    {
+        double channel;    ///< The wavelength.
+        uint32_t output;   ///< Where it goes.
+        bool isLit{false}; ///< Whether it passes.
+        EventId lighting;  ///< When it will again.
+    };
+
     /// An input and the output of the same number.
     struct Port
     {
@@ -97,6 +123,7 @@ class OcsDevice : public NetDevice, public LightSink, public LightSource
         bool isLit{true};                   ///< Whether this input's circuit passes light.
         EventId lighting;                   ///< When it will again.
         std::optional<double> bitErrorRate; ///< Of this input, whatever its output, once known.
+        std::vector<Selection> selections;  ///< Of this input.
     };
 
     void DoDispose() override;
@@ -104,6 +131,18 @@ class OcsDevice : public NetDevice, public LightSink, public LightSource
     void Switch(const IntList& outputs, Time darkness);
     /// End an input's dark time.
     void Light(uint32_t input);
+    /// Change the output of one wavelength, leaving it dark for a time.
+    void Select(uint32_t input, double channel, uint32_t output, Time darkness);
+    /// End the dark time of one of an input's selections.
+    void LightSelection(uint32_t input, size_t index);
+    /// Tell the source of an input's fibre, if it has one, of a change here.
+    void NotifyInput(uint32_t input, Ticks cutAt) const;
+    /// Follow the light of a transceiver.
+    void Pass(uint32_t input, Lightpath& path);
+    /// Follow light from an output, if that has a fibre.
+    void Emit(uint32_t output, Lightpath& path) const;
+    /// @return the physics
+    const MicroringOptics& GetOptics();
 
     Ptr<Node> m_node;                            ///< The node.
     uint32_t m_ifIndex{0};                       ///< The index among the node's devices.
