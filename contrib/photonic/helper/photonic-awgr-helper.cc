@@ -2,6 +2,8 @@
 
 #include "photonic-awgr-helper.h"
 
+#include "detail/photonic-circuit-fabric-checks.h"
+
 #include "ns3/boolean.h"
 #include "ns3/enum.h"
 #include "ns3/photonic-awgr-net-device.h"
@@ -10,6 +12,7 @@
 #include "ns3/photonic-input-error.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace ns3::photonic
 {
@@ -151,7 +154,7 @@ AwgrHelper::GetSettings() const
             .channels = m_channels,
             .channelRate = m_channelRate,
             .packetSize = m_packetSize,
-            .bufferEntries = m_buffer == UNLIMITED ? UNLIMITED : m_buffer / m_packetSize,
+            .bufferEntries = CountBufferEntries(m_buffer, m_packetSize),
             .bufferChannels = m_bufferChannels,
             .cycle = m_cycle,
             .linkDelay = m_linkDelay,
@@ -185,6 +188,69 @@ AwgrHelper::GetShape() const
             2 * oneWay,
             memory,
             settings.transfers > 1 || m_switching == AwgrSwitching::SEGMENT};
+}
+
+void
+AwgrHelper::Check() const
+{
+    Topology::Check();
+    WarnOfQueueRecords(*this);
+    const auto results = GetResults();
+    const bool isSegment = m_switching == AwgrSwitching::SEGMENT;
+    if (!isSegment || GetOutline().buffers == 0)
+    {
+        const auto* why =
+            isSegment ? "no switch has a buffer" : "only segment switching has buffers";
+        results->WarnIfSet(*this, {"Buffer", "BufferChannels", "BufferDelay"}, why);
+        results->WarnIfSet(*m_power, {"BufferWPerMib", "BufferPjPerBit"}, why);
+    }
+    for (const auto* placing : {"BufferEvery", "BufferOffset", "BufferLevels"})
+    {
+        if (TypeId::AttributeInformation info;
+            !isSegment && GetInstanceTypeId().LookupAttributeByName(placing, &info))
+        {
+            results->WarnIfSet(*this, {placing}, "only segment switching has buffers");
+        }
+    }
+    if (m_transfers.value_or(m_channels) == 1)
+    {
+        results->WarnIfSet(*this,
+                           {"Reservations", "OneMessageAtATime"},
+                           "a host makes one transfer at a time");
+    }
+    const double ticks = 8.0 * m_packetSize * static_cast<double>(Seconds(1).GetTimeStep()) /
+                         static_cast<double>(m_channelRate.GetBitRate());
+    if (m_switching != AwgrSwitching::CIRCUIT && std::ceil(ticks - 1e-3) > 1.01 * ticks)
+    {
+        results->Warn("network.packet_size: a packet's time at this channel_rate is rounded up by "
+                      "more than 1%, to whole steps of the clock");
+    }
+}
+
+void
+AwgrHelper::CheckLossless() const
+{
+    WarnOfIdleDevices(*this, AwgrNetDevice::GetTypeId());
+    if (m_switching == AwgrSwitching::CIRCUIT)
+    {
+        GetResults()->WarnIfSet(*this, {"PacketSize"}, "a circuit carries a whole message");
+    }
+}
+
+Topology::IdlePath
+AwgrHelper::GetIdlePath(uint32_t source, uint32_t destination) const
+{
+    const auto& wiring = m_fabric->GetEngine().GetWiring();
+    uint32_t links = 1;
+    for (uint32_t node = wiring.GetLinks()[source].target; node != destination; ++links)
+    {
+        node = wiring.GetLinks()[wiring.Route(node, destination, 0).first].target;
+    }
+    // The reservation goes there and back before the light sets out.
+    return {(2 * m_cycle + 3 * m_linkDelay) * links + m_conversionDelay * (links - 1),
+            static_cast<double>(m_channelRate.GetBitRate()) *
+                std::min(m_transfers.value_or(m_channels), m_channels),
+            0};
 }
 
 std::vector<Ptr<EthernetDevice>>

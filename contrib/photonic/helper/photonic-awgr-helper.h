@@ -29,6 +29,9 @@ class AwgrHelper : public Topology
     Ptr<AwgrPower> GetPowerModel() const;
 
     Shape GetShape() const override;
+    void Check() const override;
+    void CheckLossless() const override;
+    IdlePath GetIdlePath(uint32_t source, uint32_t destination) const override;
     int64_t AssignStreams(int64_t stream) override;
     Carrier& GetLosslessCarrier(const CreditSettings& settings) override;
     void MeasurePower(PowerMeter& meter, Time duration) const override;

@@ -97,7 +97,7 @@ AwgrTorusHelper::GetOutline() const
                          m_bufferEvery);
     }
     const uint64_t links = 2 * (m_dimensions.size() + 1) * hosts;
-    return {hosts, 1, m_dimensions[0], links, hosts / m_bufferEvery, longestPath};
+    return {hosts, 1, m_dimensions[0], links, std::max(hosts / m_bufferEvery, 1U), longestPath};
 }
 
 std::unique_ptr<AwgrWiring>

@@ -2,6 +2,9 @@
 
 #include "photonic-benes-helper.h"
 
+#include "detail/photonic-circuit-fabric-checks.h"
+
+#include "ns3/boolean.h"
 #include "ns3/photonic-benes-net-device.h"
 #include "ns3/photonic-components.h"
 
@@ -64,6 +67,37 @@ BenesHelper::GetShape() const
             m_channel->GetPortRate(),
             m_channel->GetRoundTrip(),
             bytesPerPair * ports * ports};
+}
+
+void
+BenesHelper::Check() const
+{
+    Topology::Check();
+    WarnOfQueueRecords(*this);
+    if (m_channel->GetSwitching() == BenesChannel::CIRCUIT)
+    {
+        GetResults()->WarnIfSet(*m_channel, {"SegmentSize"}, "circuits have no slots");
+    }
+    BooleanValue recordsLinks;
+    GetResults()->GetAttribute("Links", recordsLinks);
+    if (!recordsLinks.Get())
+    {
+        GetResults()->WarnIfSet(*this, {"RecordedPaths"}, "record.links is false");
+    }
+}
+
+void
+BenesHelper::CheckLossless() const
+{
+    WarnOfIdleDevices(*this, BenesNetDevice::GetTypeId());
+}
+
+Topology::IdlePath
+BenesHelper::GetIdlePath(uint32_t, uint32_t) const
+{
+    return {m_channel->GetIdleLatency(),
+            static_cast<double>(m_channel->GetPortRate().GetBitRate()),
+            0};
 }
 
 int64_t

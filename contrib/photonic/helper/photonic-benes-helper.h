@@ -26,6 +26,9 @@ class BenesHelper : public Topology
     Ptr<BenesChannel> GetChannel() const;
 
     Shape GetShape() const override;
+    void Check() const override;
+    void CheckLossless() const override;
+    IdlePath GetIdlePath(uint32_t source, uint32_t destination) const override;
     int64_t AssignStreams(int64_t stream) override;
     Carrier& GetLosslessCarrier(const CreditSettings& settings) override;
 

@@ -32,7 +32,13 @@ class AwgrTestNetwork : public TransferListener
 
     /// @param topology its short name @param attributes those that differ from the defaults
     AwgrTestNetwork(const std::string& topology, const Attributes& attributes)
-        : helper(Configure(topology, attributes))
+        : AwgrTestNetwork(Configure(topology, attributes))
+    {
+    }
+
+    /// @param network a helper that is not installed yet
+    explicit AwgrTestNetwork(Ptr<AwgrHelper> network)
+        : helper(network)
     {
         helper->GetLosslessCarrier({}).SetListener(this);
     }

@@ -4,9 +4,12 @@
 
 #include "photonic-awgr-engine.h"
 
+#include "ns3/log.h"
 #include "ns3/simulator.h"
 
 #include <algorithm>
+
+NS_LOG_COMPONENT_DEFINE("PhotonicAwgrEngine");
 
 namespace ns3::photonic
 {
@@ -27,13 +30,13 @@ AwgrEngine::AwgrEngine(AwgrSettings settings,
       m_recorder(recorder),
       m_trace(trace),
       m_hosts(m_wiring->GetHosts()),
-      m_clock(m_settings.channelRate),
       m_step((m_settings.cycle + m_settings.linkDelay).GetTimeStep()),
       m_passage((m_settings.linkDelay + m_settings.conversionDelay).GetTimeStep()),
       m_shortestAttempt(std::max({m_step, PicoSeconds(100).GetTimeStep(), Ticks{1}})),
       m_channels(m_wiring->GetLinks().size(), m_settings.channels),
       m_converters(m_wiring->GetLinks().size() * m_settings.channels, NONE)
 {
+    m_clock.SetRate(m_settings.channelRate);
     const auto& switches = m_wiring->GetSwitches();
     const uint32_t nodes = m_hosts + switches.size();
     std::vector<uint32_t> buffers(nodes, NONE);
@@ -47,7 +50,10 @@ AwgrEngine::AwgrEngine(AwgrSettings settings,
                  m_settings.switching == AwgrSwitching::SEGMENT)
         {
             buffers[node] = m_buffers.size();
-            m_buffers.emplace_back(m_settings.bufferEntries, m_settings.bufferChannels);
+            const auto bytes = switches[node - m_hosts].bufferBytes;
+            m_buffers.emplace_back(bytes ? CountBufferEntries(*bytes, m_settings.packetSize)
+                                         : m_settings.bufferEntries,
+                                   m_settings.bufferChannels);
             AddSource(node, m_settings.bufferChannels);
         }
     }
@@ -66,6 +72,8 @@ AwgrEngine::AwgrEngine(AwgrSettings settings,
         m_gratings.emplace_back(std::max(inputs[node], outputs[node]) + (buffers[node] != NONE));
     }
     m_candidates.resize(*std::ranges::max_element(outputs));
+    NS_LOG_INFO(m_hosts << " hosts, " << switches.size() << " switches, " << m_buffers.size()
+                        << " buffers and " << m_ends.size() << " links");
 }
 
 void
@@ -99,7 +107,7 @@ AwgrEngine::Submit(const AwgrRequest& request)
 {
     CatchUp();
     const uint32_t index = m_messages.Take();
-    auto& message = m_messages.items[index] = Message{};
+    auto& message = m_messages[index];
     const bool isWhole = request.isFrame || m_settings.switching == AwgrSwitching::CIRCUIT;
     message.request = request;
     message.offered = m_now;
@@ -108,7 +116,7 @@ AwgrEngine::Submit(const AwgrRequest& request)
         request.bytes <= message.packetSize ? 1 : (request.bytes - 1) / message.packetSize + 1;
 
     const uint64_t lastBytes = request.bytes - (message.packets - 1) * message.packetSize;
-    const Ticks notice = m_step + (request.wantsStart ? 0 : m_clock(lastBytes));
+    const Ticks notice = m_step + (request.wantsStart ? 0 : m_clock.Measure(lastBytes));
     m_notice = m_unsettled++ == 0 ? notice : std::min(m_notice, notice);
 
     Enqueue(m_sources[request.source], m_messages, index);
@@ -119,7 +127,7 @@ AwgrEngine::Submit(const AwgrRequest& request)
 uint32_t
 AwgrEngine::CutPacket(Source& host)
 {
-    auto& message = m_messages.items[host.head];
+    auto& message = m_messages[host.head];
     if (host.reserving == m_settings.reservations ||
         (m_settings.oneMessageAtATime && message.started == 0 && host.active > 0))
     {
@@ -128,7 +136,7 @@ AwgrEngine::CutPacket(Source& host)
     ++host.reserving;
     const auto& request = message.request;
     const uint32_t index = m_packets.Take();
-    auto& packet = m_packets.items[index] = Packet{};
+    auto& packet = m_packets[index];
     packet.index = message.started++;
     packet.bytes = std::min(message.packetSize, request.bytes - packet.index * message.packetSize);
     packet.started = m_now;
@@ -148,14 +156,14 @@ AwgrEngine::Serve(uint32_t sourceIndex)
     auto& source = m_sources[sourceIndex];
     while (source.head != NONE && source.idle != NONE)
     {
-        const uint32_t packetIndex =
-            sourceIndex < m_hosts ? CutPacket(source)
-                                  : std::exchange(source.head, m_packets.items[source.head].next);
+        const uint32_t packetIndex = sourceIndex < m_hosts
+                                         ? CutPacket(source)
+                                         : std::exchange(source.head, m_packets[source.head].next);
         if (packetIndex == NONE)
         {
             return;
         }
-        const auto& packet = m_packets.items[packetIndex];
+        const auto& packet = m_packets[packetIndex];
         const uint32_t index = std::exchange(source.idle, m_circuits[source.idle].next);
         auto& circuit = m_circuits[index];
         if (circuit.destination != packet.destination || circuit.ties != packet.ties)
@@ -178,11 +186,11 @@ AwgrEngine::Serve(uint32_t sourceIndex)
 void
 AwgrEngine::Arrive(uint32_t index)
 {
-    auto& packet = m_packets.items[index];
+    auto& packet = m_packets[index];
     if (packet.buffer == NONE)
     {
         Deliver(packet);
-        m_packets.Give(index);
+        m_packets.Release(index);
         return;
     }
     ++packet.stored;
@@ -202,7 +210,7 @@ AwgrEngine::Arrive(uint32_t index)
 void
 AwgrEngine::SendOn(uint32_t index)
 {
-    const uint32_t source = m_hosts + m_packets.items[index].buffer;
+    const uint32_t source = m_hosts + m_packets[index].buffer;
     Enqueue(m_sources[source], m_packets, index);
     Serve(source);
 }
@@ -210,7 +218,7 @@ AwgrEngine::SendOn(uint32_t index)
 void
 AwgrEngine::Deliver(const Packet& packet)
 {
-    auto& message = m_messages.items[packet.message];
+    auto& message = m_messages[packet.message];
     ++m_counters.packets;
     m_counters.reordered += packet.index < message.highest;
     m_counters.bytes += packet.bytes;
@@ -228,14 +236,14 @@ AwgrEngine::Deliver(const Packet& packet)
     m_progress += message.request.isFrame ? 0 : packet.bytes;
     if (++message.arrived == message.packets)
     {
-        m_messages.Give(packet.message);
+        m_messages.Release(packet.message);
     }
 }
 
 void
 AwgrEngine::Announce(const Packet& packet, bool isFirst, Ticks begin, Ticks end, Ticks arrival)
 {
-    auto& message = m_messages.items[packet.message];
+    auto& message = m_messages[packet.message];
     const auto& request = message.request;
     const auto schedule = [&](uint32_t host, Ticks time, void (AwgrClient::*news)(uint64_t)) {
         const Ticks delay = time - Simulator::Now().GetTimeStep();

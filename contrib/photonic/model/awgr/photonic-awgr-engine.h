@@ -9,7 +9,9 @@
 #include "photonic-awgr-switch.h"
 #include "photonic-awgr-wiring.h"
 
+#include "ns3/photonic-link-clock.h"
 #include "ns3/photonic-link-recorder.h"
+#include "ns3/photonic-slots.h"
 #include "ns3/traced-callback.h"
 
 #include <memory>
@@ -167,31 +169,6 @@ class AwgrEngine
         uint32_t held : 24; ///< The links that the circuit holds, for ADVANCE and RETREAT.
     };
 
-    /// Items that are reused. Each has a member `next`, which also chains it in a queue.
-    template <typename Item>
-    struct Pool
-    {
-        std::vector<Item> items; ///< By index.
-        uint32_t unused{NONE};   ///< The first that is free.
-
-        /// @return a free item's index; references to others become invalid
-        uint32_t Take()
-        {
-            if (unused == NONE)
-            {
-                items.emplace_back();
-                return items.size() - 1;
-            }
-            return std::exchange(unused, items[unused].next);
-        }
-
-        /// Free an item.
-        void Give(uint32_t index)
-        {
-            items[index].next = std::exchange(unused, index);
-        }
-    };
-
     /// A request under way.
     struct Message
     {
@@ -206,7 +183,7 @@ class AwgrEngine
         uint64_t highest{0};    ///< The highest index that has arrived.
         Ticks departure{0};     ///< The latest end of a first segment.
         Ticks arrival{0};       ///< The latest arrival of a last segment.
-        uint32_t next{NONE};    ///< See Pool.
+        uint32_t next{NONE};    ///< The next in its host's queue.
     };
 
     /// A packet that has made an attempt.
@@ -224,7 +201,7 @@ class AwgrEngine
         uint32_t stored;      ///< How often.
         uint32_t buffer;      ///< Where its segment ends, or NONE for the destination.
         uint32_t channel;     ///< The one by which it enters that buffer.
-        uint32_t next;        ///< See Pool.
+        uint32_t next;        ///< The next in its buffer's queue.
     };
 
     /// One link of a circuit. It is all that a step forward reads, besides the link's channels.
@@ -289,10 +266,10 @@ class AwgrEngine
 
     /// Put an item of a pool at the end of a source's queue.
     template <typename Item>
-    static void Enqueue(Source& source, Pool<Item>& pool, uint32_t index)
+    static void Enqueue(Source& source, Slots<Item>& pool, uint32_t index)
     {
-        pool.items[index].next = NONE;
-        (source.head == NONE ? source.head : pool.items[source.tail].next) = index;
+        pool[index].next = NONE;
+        (source.head == NONE ? source.head : pool[source.tail].next) = index;
         source.tail = index;
     }
 
@@ -355,7 +332,7 @@ class AwgrEngine
     const TracedCallback<const AwgrSegment&>& m_trace; ///< Hears of segments.
     Callback<void, uint64_t> m_progressCallback;       ///< Hears of payload.
     uint32_t m_hosts;                                  ///< How many there are.
-    WireClock m_clock;                                 ///< Of a channel.
+    LinkClock m_clock;                                 ///< Of a channel.
     Ticks m_step;                                      ///< A reservation's time per link.
     Ticks m_passage;                                   ///< Light's, per link and converter.
     Ticks m_shortestAttempt; ///< From one attempt to the next, so that time always passes.
@@ -378,8 +355,8 @@ class AwgrEngine
     std::vector<Source> m_sources;      ///< The hosts, then the buffers.
     std::vector<Circuit> m_circuits;    ///< By source.
     std::vector<Hop> m_hops;            ///< See GetPath.
-    Pool<Message> m_messages;           ///< Under way.
-    Pool<Packet> m_packets;             ///< Under way.
+    Slots<Message> m_messages;          ///< Under way.
+    Slots<Packet> m_packets;            ///< Under way.
     std::vector<uint32_t> m_candidates; ///< Room for Choose.
     AwgrCounters m_counters;            ///< So far.
 };

@@ -2,6 +2,7 @@
 
 #include "photonic-awgr-fabric.h"
 
+#include "../optics/detail/photonic-stations.h"
 #include "photonic-awgr-net-device.h"
 
 #include "ns3/simulator.h"
@@ -59,7 +60,11 @@ AwgrFabric::GetTypeId()
     return tid;
 }
 
-AwgrFabric::AwgrFabric() = default;
+AwgrFabric::AwgrFabric()
+    : m_stations(std::make_unique<Stations>(*this))
+{
+}
+
 AwgrFabric::~AwgrFabric() = default;
 
 void
@@ -109,6 +114,12 @@ const std::vector<Ptr<AwgrNetDevice>>&
 AwgrFabric::GetHostDevices() const
 {
     return m_devices;
+}
+
+Stations&
+AwgrFabric::GetStations()
+{
+    return *m_stations;
 }
 
 void

@@ -14,6 +14,7 @@ namespace ns3::photonic
 {
 
 class AwgrNetDevice;
+class Stations;
 
 /**
  * @ingroup photonic
@@ -46,6 +47,9 @@ class AwgrFabric : public Channel, public Carrier, private AwgrClient, public Ma
     /// @return the hosts' devices
     const std::vector<Ptr<AwgrNetDevice>>& GetHostDevices() const;
 
+    /// For a device: @return what finds the ports of MAC addresses
+    Stations& GetStations();
+
     void Carry(const Transfer& transfer) override;
     std::size_t GetNDevices() const override;
     Ptr<NetDevice> GetDevice(std::size_t i) const override;
@@ -59,6 +63,7 @@ class AwgrFabric : public Channel, public Carrier, private AwgrClient, public Ma
 
     std::unique_ptr<AwgrEngine> m_engine;              ///< The switches at work.
     std::vector<Ptr<AwgrNetDevice>> m_devices;         ///< By host.
+    std::unique_ptr<Stations> m_stations;              ///< See GetStations.
     TracedCallback<const AwgrSegment&> m_segmentTrace; ///< A trace source.
 };
 

@@ -92,7 +92,7 @@ AwgrPower::Measure(const AwgrEngine& engine) const
     double entries = 0;
     for (const auto& buffer : engine.GetBuffers())
     {
-        entries += settings.bufferEntries == UNLIMITED ? buffer.GetPeak() : settings.bufferEntries;
+        entries += buffer.GetCapacity() == UNLIMITED ? buffer.GetPeak() : buffer.GetCapacity();
     }
     return {m_laserPower * (hostChannels + bufferChannels),
             m_converterPower * (linkChannels - hostChannels + bufferChannels),

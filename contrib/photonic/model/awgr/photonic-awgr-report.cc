@@ -56,18 +56,20 @@ ReportBuffers(const AwgrEngine& engine, Time duration, Results& results)
 {
     const auto& settings = engine.GetSettings();
     const auto& buffers = engine.GetBuffers();
-    const double capacity =
-        settings.bufferEntries == UNLIMITED ? std::nan("") : settings.bufferEntries;
     auto* table =
         results.GetOptions().links && !buffers.empty() ? results.GetTable("buffers") : nullptr;
     double entrySum = 0;
+    double capacitySum = 0;
     uint64_t peak = 0;
     for (uint32_t index = 0; index < buffers.size(); ++index)
     {
         const auto& buffer = buffers[index];
         const double entries =
             buffer.GetEntryTicks(Simulator::Now().GetTimeStep()) / duration.GetTimeStep();
+        const double capacity =
+            buffer.GetCapacity() == UNLIMITED ? std::nan("") : buffer.GetCapacity();
         entrySum += entries;
+        capacitySum += capacity;
         peak = std::max(peak, buffer.GetPeak());
         if (table)
         {
@@ -80,7 +82,7 @@ ReportBuffers(const AwgrEngine& engine, Time duration, Results& results)
     }
     auto& summary = results.GetSummary();
     summary["buffers"] = buffers.size();
-    summary["buffer_utilization"] = entrySum / buffers.size() / capacity;
+    summary["buffer_utilization"] = entrySum / buffers.size() / (capacitySum / buffers.size());
     summary["buffer_peak_bytes"] = peak * settings.packetSize;
 }
 
@@ -142,17 +144,19 @@ ReportAwgr(const AwgrFabric& fabric,
         reordered += device->GetFramesReordered();
         longest = std::max(longest, device->GetLongestFrame());
     }
-    if (!engine.GetBuffers().empty() &&
-        engine.CountEntries(longest) > engine.GetSettings().bufferEntries)
+    if (std::ranges::any_of(engine.GetBuffers(), [&](const AwgrBuffer& buffer) {
+            return engine.CountEntries(longest) > buffer.GetCapacity();
+        }))
     {
         results.Warn("network.buffer is too small for frames of " + std::to_string(longest) +
                      " bytes, so those were never stored");
     }
-    ReportChannels(engine, links, duration, results);
-    ReportBuffers(engine, duration, results);
+    const Time busy = duration - links.GetFirstStart();
+    ReportChannels(engine, links, busy, results);
+    ReportBuffers(engine, busy, results);
     ReportPackets(engine.GetCounters(), reordered, results);
     results.GetSummary()["converter_wavelengths"] = engine.GetWavelengths();
-    ReportPower(power.Measure(engine), duration, results.GetSummary());
+    ReportPower(power.Measure(engine), busy, results.GetSummary());
 }
 
 } // namespace ns3::photonic

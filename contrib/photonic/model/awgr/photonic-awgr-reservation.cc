@@ -35,7 +35,7 @@ AwgrEngine::Prefetch(Task task)
 {
     if (task.action == ARRIVE || task.action == READY)
     {
-        const auto& message = m_messages.items[m_packets.items[task.subject].message];
+        const auto& message = m_messages[m_packets[task.subject].message];
         __builtin_prefetch(&message.offered);
         __builtin_prefetch(&message.highest);
         return;
@@ -120,7 +120,7 @@ AwgrEngine::Advance(uint32_t index, uint32_t held)
         return;
     }
     // Nothing can stop it now: it has one link to go, and then all of them back.
-    m_packets.items[m_circuits[index].packet].buffer = NONE;
+    m_packets[m_circuits[index].packet].buffer = NONE;
     Grant(index, held, m_now + (held + 1) * m_step);
 }
 
@@ -143,14 +143,15 @@ uint32_t
 AwgrEngine::Choose(AwgrWiring::Choice choice)
 {
     // A first draw from all the links usually serves, and leaves the result even.
-    const uint32_t drawn = choice.first + m_random.Below(choice.count);
+    const uint32_t drawn = choice[m_random.Below(choice.count)];
     if (m_channels.FindFree(drawn, m_now) != AwgrChannelTable::NONE)
     {
         return drawn;
     }
     uint32_t count = 0;
-    for (uint32_t link = choice.first; link < choice.first + choice.count; ++link)
+    for (uint32_t index = 0; index < choice.count; ++index)
     {
+        const uint32_t link = choice[index];
         m_candidates[count] = link;
         count += m_channels.FindFree(link, m_now) != AwgrChannelTable::NONE;
     }
@@ -166,7 +167,7 @@ AwgrEngine::Retreat(uint32_t index, uint32_t held)
         held > 0 && path[held - 1].meetsBuffer ? m_ends[path[held - 1].link].buffer : NONE;
     if (buffer != NONE && m_buffers[buffer].HasRoom(circuit.entries))
     {
-        auto& packet = m_packets.items[circuit.packet];
+        auto& packet = m_packets[circuit.packet];
         packet.buffer = buffer;
         packet.channel = m_buffers[buffer].Reserve(circuit.entries, m_now);
         Grant(index, held, m_now + held * m_step);
@@ -219,11 +220,11 @@ AwgrEngine::Grant(uint32_t index, uint32_t held, Ticks confirmed)
     auto& circuit = m_circuits[index];
     circuit.length = held;
     const Hop* path = GetPath(index);
-    auto& packet = m_packets.items[circuit.packet];
+    auto& packet = m_packets[circuit.packet];
     const bool leavesHost = circuit.source < m_hosts;
     const Ticks conversion = m_settings.conversionDelay.GetTimeStep();
     const Ticks begin = confirmed + Tune(index, packet);
-    const Ticks end = begin + m_clock(packet.bytes);
+    const Ticks end = begin + m_clock.Measure(packet.bytes);
 
     // The last bit frees each channel as it enters it. A converter follows every link but one
     // that ends at a host, and also a buffer's transmitter.
@@ -299,8 +300,8 @@ void
 AwgrEngine::Trace(uint32_t index, Ticks begin, Ticks end, Ticks arrival)
 {
     const auto& circuit = m_circuits[index];
-    const auto& packet = m_packets.items[circuit.packet];
-    AwgrSegment segment{m_messages.items[packet.message].request.tag,
+    const auto& packet = m_packets[circuit.packet];
+    AwgrSegment segment{m_messages[packet.message].request.tag,
                         packet.index,
                         packet.bytes,
                         m_sources[circuit.source].node,
@@ -323,7 +324,7 @@ void
 AwgrEngine::Finish(uint32_t index)
 {
     auto& circuit = m_circuits[index];
-    const Ticks begin = m_now - m_clock(circuit.bytes);
+    const Ticks begin = m_now - m_clock.Measure(circuit.bytes);
     for (uint32_t step = 0; step < circuit.length; ++step)
     {
         m_recorder.Add(GetPath(index)[step].link, begin, m_now, circuit.bytes);

@@ -7,6 +7,7 @@
 
 #include "ns3/data-rate.h"
 #include "ns3/nstime.h"
+#include "ns3/photonic-attributes.h"
 
 namespace ns3::photonic
 {
@@ -18,6 +19,13 @@ enum class AwgrSwitching
     PACKET,  ///< A packet, to its destination.
     SEGMENT, ///< A packet, to its destination or else to a buffer on the way.
 };
+
+/// @return the whole entries in a buffer of a size, which may be UNLIMITED
+constexpr uint64_t
+CountBufferEntries(uint64_t bytes, uint32_t packetSize)
+{
+    return bytes == UNLIMITED ? UNLIMITED : bytes / packetSize;
+}
 
 /**
  * @ingroup photonic

@@ -47,6 +47,12 @@ AwgrBuffer::SetUsed(uint64_t used, Ticks now)
 }
 
 uint64_t
+AwgrBuffer::GetCapacity() const
+{
+    return m_capacity;
+}
+
+uint64_t
 AwgrBuffer::GetUsed() const
 {
     return m_used;

@@ -75,6 +75,8 @@ class AwgrBuffer
     /// A packet has left, so its entries are free.
     void Release(uint32_t entries, Ticks now);
 
+    /// @return how many entries it has
+    uint64_t GetCapacity() const;
     /// @return the entries in use
     uint64_t GetUsed() const;
     /// @return the most entries that were in use

@@ -4,6 +4,7 @@
 #define PHOTONIC_AWGR_WIRING_H
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 namespace ns3::photonic
@@ -30,13 +31,22 @@ class AwgrWiring
         uint32_t level; ///< Its height, 1 beside the hosts.
         int32_t group;  ///< Its row or pod, or -1.
         bool hasBuffer; ///< Whether it gets a buffer under segment switching.
+        std::optional<uint64_t> bufferBytes{}; ///< Its size, if that is not the network's.
     };
 
-    /// Consecutive links, any of which brings a packet nearer.
+    /// Links, any of which brings a packet nearer.
     struct Choice
     {
         uint32_t first; ///< A link.
         uint32_t count; ///< At least 1.
+        /// All of them, until the next call of Route; null if they are consecutive.
+        const uint32_t* links{nullptr};
+
+        /// @return one of them
+        uint32_t operator[](uint32_t index) const
+        {
+            return links ? links[index] : first + index;
+        }
     };
 
     virtual ~AwgrWiring() = default;

@@ -2,13 +2,24 @@
 
 #include "photonic-benes-channel.h"
 
+#include "../optics/detail/photonic-stations.h"
 #include "photonic-benes-channel-core.h"
 #include "photonic-benes-net-device.h"
 
+#include "ns3/arp-cache.h"
+#include "ns3/arp-l3-protocol.h"
 #include "ns3/enum.h"
+#include "ns3/ipv4-interface.h"
+#include "ns3/ipv4-l3-protocol.h"
+#include "ns3/log.h"
 #include "ns3/photonic-components.h"
 #include "ns3/photonic-input-error.h"
 #include "ns3/photonic-json.h"
+#include "ns3/simulator.h"
+
+#include <algorithm>
+
+NS_LOG_COMPONENT_DEFINE("PhotonicBenesChannel");
 
 namespace ns3::photonic
 {
@@ -21,6 +32,15 @@ namespace
 constexpr int64_t AUTOMATIC_STREAM = -1;
 constexpr uint64_t MIN_WAVELENGTH_RATE = 1'000'000;
 constexpr uint64_t MAX_WAVELENGTH_RATE = 1'000'000'000'000;
+
+/// @return a device's IPv4 interface, if it has one with an address
+Ptr<Ipv4Interface>
+FindInterface(Ptr<NetDevice> device)
+{
+    const auto ipv4 = device->GetNode()->GetObject<Ipv4L3Protocol>();
+    const int32_t index = ipv4 ? ipv4->GetInterfaceForDevice(device) : -1;
+    return index >= 0 && ipv4->GetNAddresses(index) > 0 ? ipv4->GetInterface(index) : nullptr;
+}
 
 } // namespace
 
@@ -97,6 +117,7 @@ BenesChannel::DoDispose()
 {
     m_devices.clear();
     m_load.Nullify();
+    m_sink = nullptr;
     m_pathLit = {};
     Channel::DoDispose();
 }
@@ -139,12 +160,13 @@ BenesChannel::Validate() const
 }
 
 void
-BenesChannel::Attach(Ptr<BenesNetDevice> device)
+BenesChannel::Open()
 {
     if (!m_core)
     {
         Validate();
         m_core = std::make_unique<Core>(*this);
+        m_core->stations = std::make_shared<Stations>(*this);
         m_circuits.resize(m_ports);
         m_bursts.resize(m_ports);
         if (!m_hasStreams)
@@ -153,12 +175,64 @@ BenesChannel::Attach(Ptr<BenesNetDevice> device)
             m_routing->SetStream(AUTOMATIC_STREAM);
         }
     }
+}
+
+void
+BenesChannel::Attach(Ptr<BenesNetDevice> device)
+{
+    if (device->GetChannel() || !device->GetNode())
+    {
+        throw InputError("BenesNetDevice",
+                         device->GetNode() ? "is attached twice" : "needs a node before Attach");
+    }
+    Open();
     if (m_devices.size() == m_circuits.size())
     {
         throw InputError("network.ports", "all ", m_circuits.size(), " ports are taken");
     }
+    if (m_devices.empty())
+    {
+        Simulator::ScheduleNow(&BenesChannel::FollowAddresses, Ptr(this));
+    }
     device->SetChannel(this, m_devices.size());
     m_devices.push_back(device);
+}
+
+void
+BenesChannel::FollowAddresses()
+{
+    std::unordered_map<uint32_t, uint32_t> ports;
+    bool isRenumbered = false;
+    bool hasStations = false;
+    for (uint32_t port = 0; port < m_devices.size(); ++port)
+    {
+        const auto& device = m_devices[port];
+        const auto interface = FindInterface(device);
+        const bool isUplink = std::ranges::count(m_uplinks, port) > 0;
+        const uint32_t host =
+            interface ? GetHostNumber(interface->GetAddress(0).GetLocal()) : device->GetHost();
+        ports[host] = port;
+        isRenumbered |= host != port && !isUplink;
+        hasStations |= device->NeedsArp();
+    }
+    // With SetUplinks, hosts need no gateway, so ARP would ask for addresses beyond the switch.
+    if (isRenumbered && !hasStations && !m_uplinks.empty() && !ports.contains(NO_HOST))
+    {
+        m_core->portsOfHosts = ports;
+        return;
+    }
+    for (const auto& device : m_devices)
+    {
+        const auto interface = FindInterface(device);
+        if ((isRenumbered || hasStations) && interface && !device->NeedsArp())
+        {
+            NS_LOG_INFO("Node " << device->GetNode()->GetId() << " has an address of its own");
+            device->EnableArp();
+            const auto arp = device->GetNode()->GetObject<ArpL3Protocol>();
+            interface->SetArpCache(arp->CreateCache(device, interface));
+        }
+    }
+    m_core->portsOfHosts = isRenumbered ? ports : decltype(ports)();
 }
 
 void
@@ -199,6 +273,19 @@ DataRate
 BenesChannel::GetPortRate() const
 {
     return {m_wavelengthRate.GetBitRate() * m_wavelengths};
+}
+
+BenesChannel::Switching
+BenesChannel::GetSwitching() const
+{
+    return m_switching;
+}
+
+Time
+BenesChannel::GetIdleLatency() const
+{
+    // A flow that finds its slot lit waits for no tuning.
+    return 2 * m_linkDelay + (m_switching == CIRCUIT ? m_tuningTime : Time());
 }
 
 Time

@@ -10,6 +10,7 @@
 #include "ns3/event-id.h"
 #include "ns3/photonic-carrier.h"
 
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -50,7 +51,11 @@ class BenesChannel : public Channel, public Carrier
     /// Check the attributes against each other. @throws InputError
     void Validate() const;
 
-    /// Plug a device into the next port, and make it that number's host. @throws InputError
+    /**
+     * Plug a device into the next port. One that is no host yet, and has not had EnableArp, becomes
+     * the host of the port's number. It follows its IPv4 address if that turns out to be another.
+     * @throws InputError
+     */
     void Attach(Ptr<BenesNetDevice> device);
     /// Spread frames for addresses beyond the switch over these ports, by flow, and not drop them.
     void SetUplinks(const std::vector<uint32_t>& ports);
@@ -63,6 +68,10 @@ class BenesChannel : public Channel, public Carrier
     uint32_t GetWavelengths() const;
     /// @return the rate of a port, over all its wavelengths
     DataRate GetPortRate() const;
+    /// @return how long a path is held
+    Switching GetSwitching() const;
+    /// @return the least time that a bit takes from host to host
+    Time GetIdleLatency() const;
     /// @return roughly, the round trip of a frame and its answer, with their waits for a path
     Time GetRoundTrip() const;
     /// @return the losses and powers, to read or to set
@@ -85,7 +94,12 @@ class BenesChannel : public Channel, public Carrier
     Ptr<NetDevice> GetDevice(std::size_t port) const override;
 
   private:
+    friend class BenesRack;
     struct Core;
+
+    /// Takes the bytes of a flow that an output gets from one time to another.
+    using Sink = std::function<
+        void(uint32_t output, const BenesFlow& flow, uint64_t bytes, Ticks begin, Ticks end)>;
 
     /// A path, and the bytes that it has been given to send.
     struct Circuit
@@ -109,6 +123,12 @@ class BenesChannel : public Channel, public Carrier
 
     void DoDispose() override;
 
+    /// Build the fabric, unless that is done. @throws InputError
+    void Open();
+    /// Let the devices find each other at IPv4 addresses that are not those of their numbers.
+    void FollowAddresses();
+    /// Tell the devices of bytes of a frame that are sent from begin to end.
+    void SendFrame(uint32_t input, const BenesFlow& flow, uint64_t bytes, Ticks begin, Ticks end);
     /// @return the rate of a port
     double GetBytesPerTick() const;
     /// @return the bytes of a slot that tuning leaves; below 1 if there are none
@@ -143,15 +163,16 @@ class BenesChannel : public Channel, public Carrier
     Ptr<BenesArbiter> m_arbiter; ///< Who chooses flows.
     Ptr<BenesOptics> m_optics;   ///< The losses and powers.
 
-    std::unique_ptr<Core> m_core;                           ///< What the first Attach builds.
-    std::vector<Ptr<BenesNetDevice>> m_devices;             ///< By port.
-    std::vector<uint32_t> m_uplinks;                        ///< See SetUplinks.
-    std::vector<Circuit> m_circuits;                        ///< By input.
-    std::vector<Burst> m_bursts;                            ///< By input.
-    Ticks m_roundInstant{NEVER};                            ///< The instant of the planned round.
-    EventId m_roundEvent;                                   ///< The planned round.
-    bool m_hasStreams{false};                               ///< Whether AssignStreams has run.
-    LoadCallback m_load;                                    ///< Who hears of the load.
+    std::unique_ptr<Core> m_core;               ///< What the first Attach builds.
+    std::vector<Ptr<BenesNetDevice>> m_devices; ///< By port.
+    std::vector<uint32_t> m_uplinks;            ///< See SetUplinks.
+    std::vector<Circuit> m_circuits;            ///< By input.
+    std::vector<Burst> m_bursts;                ///< By input.
+    Ticks m_roundInstant{NEVER};                ///< The instant of the planned round.
+    EventId m_roundEvent;                       ///< The planned round.
+    bool m_hasStreams{false};                   ///< Whether AssignStreams has run.
+    LoadCallback m_load;                        ///< Who hears of the load.
+    Sink m_sink; ///< If set, it stands for the devices and the listener.
     TracedCallback<const BenesPath&, Time, Time> m_pathLit; ///< A trace source.
 };
 

@@ -6,6 +6,7 @@
  * The part of BenesChannel that runs during a simulation: rounds, slots and circuits.
  */
 
+#include "../optics/detail/photonic-stations.h"
 #include "photonic-benes-channel-core.h"
 #include "photonic-benes-net-device.h"
 
@@ -23,6 +24,9 @@ namespace
 /// Goodput hears of a long message in steps of this size, or of this part of what has arrived.
 constexpr uint64_t MIN_PROGRESS_BYTES = 100'000;
 constexpr uint64_t PROGRESS_PARTS = 64;
+
+/// In BenesFlow::transfer, marks a further copy of a frame, of which its sender is not told.
+constexpr uint64_t FURTHER_COPY = 1;
 
 Ticks
 NowTicks()
@@ -56,7 +60,21 @@ BenesChannel::GetSlotBytes() const
 bool
 BenesChannel::Send(uint32_t input, const EthernetFrame& frame)
 {
+    const uint32_t bytes = EthernetDevice::GetWireBytes(frame.GetBytes());
+    if (m_devices[input]->NeedsArp())
+    {
+        uint64_t mark = 0;
+        return m_core->stations->Send(input, frame, [&](uint32_t output, const auto& copy) {
+            Submit(input, output, {bytes, std::exchange(mark, FURTHER_COPY), copy});
+            return true;
+        });
+    }
     uint32_t output = frame.label.destination;
+    if (const auto& ports = m_core->portsOfHosts; !ports.empty())
+    {
+        const auto found = output == NO_HOST ? ports.end() : ports.find(output);
+        output = found == ports.end() ? NO_HOST : found->second;
+    }
     if (output >= m_devices.size())
     {
         if (m_uplinks.empty())
@@ -65,7 +83,7 @@ BenesChannel::Send(uint32_t input, const EthernetFrame& frame)
         }
         output = m_uplinks[frame.label.flow % m_uplinks.size()];
     }
-    Submit(input, output, {EthernetDevice::GetWireBytes(frame.packet->GetSize()), 0, frame});
+    Submit(input, output, {bytes, 0, frame});
     return true;
 }
 
@@ -184,7 +202,7 @@ BenesChannel::FillSlot(uint32_t input)
             break;
         }
         const uint64_t bytes = std::min(flow->bytes, m_core->slotBytes - circuit.offset);
-        const bool cutsMessage = bytes < flow->bytes && !flow->frame.packet;
+        const bool cutsMessage = bytes < flow->bytes && !flow->frame;
         Transmit(input, bytes, circuit.end);
         if (cutsMessage)
         {
@@ -200,12 +218,12 @@ BenesChannel::FillCircuit(uint32_t input)
     auto& circuit = m_circuits[input];
     const uint32_t output = circuit.path->GetOutput();
     const auto* flow = m_core->queues.Peek(input, output);
-    const bool takesFrames = bool(flow->frame.packet);
+    const bool takesFrames = bool(flow->frame);
     do
     {
         circuit.end = Transmit(input, flow->bytes, NEVER);
         flow = m_core->queues.Peek(input, output);
-    } while (takesFrames && flow && flow->frame.packet);
+    } while (takesFrames && flow && flow->frame);
 }
 
 Ticks
@@ -214,10 +232,16 @@ BenesChannel::Transmit(uint32_t input, uint64_t bytes, Ticks limit)
     auto& circuit = m_circuits[input];
     const uint32_t output = circuit.path->GetOutput();
     const Ticks now = NowTicks();
-    // Times come from the offset, so that rounding does not add up along a path.
-    const Ticks begin = std::min(limit, circuit.tuned + m_core->clock(circuit.offset));
+    const auto& flow = *m_core->queues.Peek(input, output);
+    // Times come from the offset, so that rounding does not add up along a path. They are rounded
+    // up, lest a port beat its rate, unless the slot around a frame sees to that.
+    const auto getTime = [&, isInSlot = flow.frame && m_core->slot > 0] {
+        return circuit.tuned + (isInSlot ? m_core->clock(circuit.offset)
+                                         : m_core->upperClock.Measure(circuit.offset));
+    };
+    const Ticks begin = std::min(limit, getTime());
     circuit.offset += bytes;
-    const Ticks end = std::clamp(circuit.tuned + m_core->clock(circuit.offset), now, limit);
+    const Ticks end = std::clamp(getTime(), now, limit);
 
     auto& burst = m_bursts[input];
     if (burst.end != begin || burst.output != output)
@@ -228,19 +252,13 @@ BenesChannel::Transmit(uint32_t input, uint64_t bytes, Ticks limit)
     burst.end = end;
     burst.bytes += bytes;
 
-    const auto& flow = *m_core->queues.Peek(input, output);
-    if (flow.frame.packet && !flow.hasBegun)
+    if (m_sink)
     {
-        m_devices[input]->NotifyTransmitBegin(flow.frame, std::max(begin, now));
+        m_sink(output, flow, bytes, begin, end);
     }
-    if (bytes == flow.bytes && flow.frame.packet)
+    else if (flow.frame)
     {
-        m_devices[input]->NotifyTransmitEnd(flow.frame, end);
-        Simulator::ScheduleWithContext(m_devices[output]->GetNode()->GetId(),
-                                       TimeStep(end + m_core->flight - now),
-                                       &EthernetDevice::Deliver,
-                                       PeekPointer(m_devices[output]),
-                                       flow.frame);
+        SendFrame(input, flow, bytes, begin, end);
     }
     else if (bytes == flow.bytes)
     {
@@ -248,6 +266,35 @@ BenesChannel::Transmit(uint32_t input, uint64_t bytes, Ticks limit)
     }
     m_core->queues.Take(input, output, bytes);
     return end;
+}
+
+void
+BenesChannel::SendFrame(uint32_t input,
+                        const BenesFlow& flow,
+                        uint64_t bytes,
+                        Ticks begin,
+                        Ticks end)
+{
+    const Ticks now = NowTicks();
+    const bool tellsSender = flow.transfer != FURTHER_COPY;
+    if (tellsSender && !flow.hasBegun)
+    {
+        m_devices[input]->NotifyTransmitBegin(flow.frame, std::max(begin, now));
+    }
+    if (bytes < flow.bytes)
+    {
+        return;
+    }
+    if (tellsSender)
+    {
+        m_devices[input]->NotifyTransmitEnd(flow.frame, end);
+    }
+    const auto& receiver = m_devices[m_circuits[input].path->GetOutput()];
+    Simulator::ScheduleWithContext(receiver->GetNode()->GetId(),
+                                   TimeStep(end + m_core->flight - now),
+                                   &EthernetDevice::Deliver,
+                                   PeekPointer(receiver),
+                                   flow.frame);
 }
 
 void
@@ -273,7 +320,7 @@ BenesChannel::FinishTransfer(uint64_t transfer, uint64_t bytes, Ticks begin, Tic
 void
 BenesChannel::ScheduleProgress(uint64_t bytes, Ticks sent)
 {
-    if (bytes > 0)
+    if (bytes > 0 && !m_sink)
     {
         Simulator::Schedule(TimeStep(sent + m_core->flight - NowTicks()),
                             [this, bytes] { m_listener->NotifyProgress(bytes); });
