@@ -72,6 +72,7 @@ struct TransportTraits
     bool hearsOfCircuits{false}; ///< Whether it will subscribe to circuit changes.
     /// Whether, though it loses nothing, it can wait for a dark circuit and not leave it.
     bool waitsAtPorts{false};
+    bool needsPorts{true}; ///< Whether the network's ports and fibres have to be built for it.
 };
 
 /**

@@ -180,7 +180,7 @@ SteeringController::GetTypeId()
             .AddAttribute("GuardTime",
                           "The time from the commands' arrival until the dark. With buffer, ports "
                           "start no frame in it, and auto is just long enough to lose none.",
-                          StringValue("0s"),
+                          TimeValue(Seconds(0)),
                           MakeAutoAccessor<TimeValue>(&Self::m_guardTime, hour),
                           MakeAutoChecker(hour))
             .AddAttribute("NoticeDelay",
