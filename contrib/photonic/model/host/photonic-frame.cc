@@ -79,7 +79,8 @@ EthernetFrame::GetPacket() const
         return packet;
     }
     const auto made = plain->ToPacket(*this);
-    if (isMarked)
+    if (Ipv4Header header;
+        isMarked && made->PeekHeader(header) && header.GetEcn() != Ipv4Header::ECN_CE)
     {
         WriteCongestionMark(*made, protocol);
     }

@@ -33,6 +33,14 @@ class PacketStats
         }
     }
 
+    /// Note bytes that have arrived without packets, over paths of so many switches.
+    void AddFlow(uint64_t bytes, double meanHops, uint32_t maxHops)
+    {
+        m_maxHops = std::max(m_maxHops, maxHops);
+        m_bytes += bytes;
+        m_byteHops += std::llround(static_cast<double>(bytes) * meanHops);
+    }
+
     /// @return the packet switches crossed, averaged over bytes; NaN without any
     double GetMeanHops() const;
     /// @return the most packet switches that any packet crossed
