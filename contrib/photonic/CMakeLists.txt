@@ -19,8 +19,9 @@ build_lib(
   LIBNAME photonic
   SOURCE_FILES ${sources}
   HEADER_FILES ${headers}
-  # The model needs only the first; its tests and the scratch programs use the others.
+  # The model needs only the first two; its tests and the scratch programs use the others.
   LIBRARIES_TO_LINK
+    ${CMAKE_DL_LIBS}
     ${libinternet}
     ${libapplications}
     ${libflow-monitor}

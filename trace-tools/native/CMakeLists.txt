@@ -1,9 +1,8 @@
 # The trace converter. It shares a few sources with the module, and links nothing of ns-3.
 set(workload ${PROJECT_SOURCE_DIR}/contrib/photonic/model/workload)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
-foreach(name workload-codec workload-file collective-rounds collective-algorithms)
-  list(APPEND sources ${workload}/photonic-${name}.cc)
-endforeach()
+file(GLOB shared CONFIGURE_DEPENDS ${workload}/photonic-workload-*.cc ${workload}/photonic-collective-*.cc)
+list(APPEND sources ${shared})
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS dumpi/records.tsv)
 file(READ dumpi/records.tsv records)
