@@ -3,6 +3,7 @@
 #include "photonic-awgr-net-device.h"
 
 #include "../host/detail/photonic-host-interface.h"
+#include "../optics/detail/photonic-stations.h"
 
 #include "ns3/log.h"
 #include "ns3/photonic-attributes.h"
@@ -19,9 +20,9 @@ namespace
 {
 
 uint64_t
-GetFlowKey(const PacketLabel& label)
+GetFlowKey(uint32_t output, const PacketLabel& label)
 {
-    return uint64_t{label.destination} << 32 | label.flow;
+    return uint64_t{output} << 32 | label.flow;
 }
 
 } // namespace
@@ -59,6 +60,7 @@ void
 AwgrNetDevice::Attach(Ptr<AwgrFabric> fabric)
 {
     m_fabric = fabric;
+    m_index = fabric->GetNDevices();
     GetInterface().GetQueue().SupportQueueDiscs();
     NS_LOG_INFO("Device " << this << " joins the network " << fabric);
 }
@@ -90,9 +92,22 @@ AwgrNetDevice::GetLongestFrame() const
 bool
 AwgrNetDevice::Transmit(EthernetFrame frame)
 {
-    const auto label = frame.label;
+    if (NeedsArp())
+    {
+        return m_fabric->GetStations().Send(m_index, frame, [this](auto output, auto& copy) {
+            return Submit(output, copy);
+        });
+    }
+    const uint32_t output = frame.label.destination;
+    return Submit(output, std::move(frame));
+}
+
+bool
+AwgrNetDevice::Submit(uint32_t output, EthernetFrame frame)
+{
+    const uint64_t flow = GetFlowKey(output, frame.label);
     const uint32_t payload = frame.GetBytes();
-    if (label.destination >= m_fabric->GetNDevices())
+    if (output >= m_fabric->GetNDevices())
     {
         DropFrame(frame, DropCause::NO_ROUTE);
         return false;
@@ -105,36 +120,30 @@ AwgrNetDevice::Transmit(EthernetFrame frame)
     queue.Add(frame);
     m_longest = std::max(m_longest, GetWireBytes(payload));
     const uint64_t tag = m_nextTag++;
-    m_frames.emplace(tag, std::move(frame));
-    ++m_flows[GetFlowKey(label)].frames;
-    m_fabric->GetEngine().Submit({this,
-                                  tag,
-                                  GetWireBytes(payload),
-                                  GetHost(),
-                                  label.destination,
-                                  GetFlowKey(label),
-                                  true,
-                                  IsSniffed()});
+    m_frames.emplace(tag, Sent{std::move(frame), output});
+    ++m_flows[flow].frames;
+    m_fabric->GetEngine().Submit(
+        {this, tag, GetWireBytes(payload), m_index, output, flow, true, IsSniffed()});
     return true;
 }
 
 void
 AwgrNetDevice::NotifyStarted(uint64_t tag)
 {
-    Sniff(m_frames.at(tag));
+    Sniff(m_frames.at(tag).frame);
 }
 
 void
 AwgrNetDevice::NotifyDeparted(uint64_t tag)
 {
-    GetInterface().GetQueue().Remove(m_frames.at(tag));
+    GetInterface().GetQueue().Remove(m_frames.at(tag).frame);
 }
 
 void
 AwgrNetDevice::NotifyArrived(uint64_t tag)
 {
-    const auto frame = std::move(m_frames.extract(tag).mapped());
-    const auto entry = m_flows.find(GetFlowKey(frame.label));
+    const auto [frame, output] = std::move(m_frames.extract(tag).mapped());
+    const auto entry = m_flows.find(GetFlowKey(output, frame.label));
     auto& flow = entry->second;
     m_reordered += tag < flow.latest;
     flow.latest = std::max(flow.latest, tag);
@@ -142,7 +151,7 @@ AwgrNetDevice::NotifyArrived(uint64_t tag)
     {
         m_flows.erase(entry);
     }
-    m_fabric->GetHostDevices()[frame.label.destination]->Deliver(frame);
+    m_fabric->GetHostDevices()[output]->Deliver(frame);
 }
 
 } // namespace ns3::photonic

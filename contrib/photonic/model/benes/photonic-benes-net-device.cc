@@ -62,7 +62,7 @@ BenesNetDevice::SetChannel(Ptr<BenesChannel> channel, uint32_t port)
 bool
 BenesNetDevice::CarriesPlainFrames() const
 {
-    return false;
+    return true;
 }
 
 bool

@@ -224,35 +224,36 @@ class EthernetPort : public EthernetDevice, public LightSource, public LightSink
     }
 
     // What every frame touches comes first.
-    Ring<Transit> m_frames;                 ///< Those on the fibre, then those in the FIFO.
-    uint32_t m_inFlight{0};                 ///< How many are on the fibre.
-    uint32_t m_link{0};                     ///< The link's number in the recorder.
-    bool m_isHeld{false};                   ///< Whether frames stay in the queue.
-    bool m_isDown{false};                   ///< Whether the port is down.
-    bool m_isListening{true};               ///< Whether light is heeded.
-    bool m_isPathKnown{false};              ///< Whether m_context to m_clock are current.
-    bool m_isWatched{false};                ///< Whether a trace or a queue disc has to see starts.
-    bool m_isAwaited{false};                ///< Whether the switch waits for room to resume a port.
-    bool m_hasArrivalEvent{false};          ///< Whether m_arrivalEvent is scheduled.
-    bool m_hasEndEvent{false};              ///< Whether HandleTransmitEnd is scheduled.
-    bool m_hasDisc{false};                  ///< Whether a queue disc is in front of the queue.
-    uint16_t m_number{NO_INGRESS};          ///< Its number in its switch.
-    uint32_t m_context{0};                  ///< The node at the path's end.
-    EthernetPort* m_receiver{nullptr};      ///< The path's end.
-    PacketSwitch* m_nextSwitch{nullptr};    ///< Its owner, unless that is a host.
-    Ticks m_delay{0};                       ///< The path's delay.
-    double m_logBitSurvival{0};             ///< The logarithm of a bit's chance to arrive intact.
-    LinkClock m_clock;                      ///< The transmit fibre's rate.
-    Ticks m_busyUntil{0};                   ///< When the transmitter is free.
-    uint64_t m_queuedBytes{0};              ///< In the queue.
-    std::unique_ptr<ClassQueues> m_classes; ///< Hold the queue in place of the FIFO, if any.
-    PacketSwitch* m_switch{nullptr};        ///< The owner, unless that is a host.
-    LinkRecorder* m_recorder{nullptr};      ///< Records the load.
-    QueueRecorder* m_queueRecorder{nullptr};         ///< Records the queue's length.
-    Ptr<EventImpl> m_arrivalEvent;                   ///< Used again for every frame.
-    uint64_t m_queueSize;                            ///< The most that may wait.
-    uint64_t m_peakBytes{0};                         ///< The most that have.
-    Marking m_marking{};                             ///< In effect.
+    Ring<Transit> m_frames;        ///< Those on the fibre, then those in the FIFO.
+    uint32_t m_inFlight{0};        ///< How many are on the fibre.
+    uint32_t m_link{0};            ///< The link's number in the recorder.
+    bool m_isHeld{false};          ///< Whether frames stay in the queue.
+    bool m_isDown{false};          ///< Whether the port is down.
+    bool m_isListening{true};      ///< Whether light is heeded.
+    bool m_isPathKnown{false};     ///< Whether m_context to m_clock are current.
+    bool m_isWatched{false};       ///< Whether a trace or a queue disc has to see starts.
+    bool m_isAwaited{false};       ///< Whether the switch waits for room to resume a port.
+    bool m_hasArrivalEvent{false}; ///< Whether m_arrivalEvent is scheduled.
+    bool m_hasEndEvent{false};     ///< Whether HandleTransmitEnd is scheduled.
+    bool m_hasDisc{false};         ///< Whether a queue disc is in front of the queue.
+    DropCause m_lossCause{DropCause::OUTAGE}; ///< Why the light reaches no port, if it does not.
+    uint16_t m_number{NO_INGRESS};            ///< Its number in its switch.
+    uint32_t m_context{0};                    ///< The node at the path's end.
+    EthernetPort* m_receiver{nullptr};        ///< The path's end.
+    PacketSwitch* m_nextSwitch{nullptr};      ///< Its owner, unless that is a host.
+    Ticks m_delay{0};                         ///< The path's delay.
+    double m_logBitSurvival{0};               ///< The logarithm of a bit's chance to arrive intact.
+    LinkClock m_clock;                        ///< The transmit fibre's rate.
+    Ticks m_busyUntil{0};                     ///< When the transmitter is free.
+    uint64_t m_queuedBytes{0};                ///< In the queue.
+    std::unique_ptr<ClassQueues> m_classes;   ///< Hold the queue in place of the FIFO, if any.
+    PacketSwitch* m_switch{nullptr};          ///< The owner, unless that is a host.
+    LinkRecorder* m_recorder{nullptr};        ///< Records the load.
+    QueueRecorder* m_queueRecorder{nullptr};  ///< Records the queue's length.
+    Ptr<EventImpl> m_arrivalEvent;            ///< Used again for every frame.
+    uint64_t m_queueSize;                     ///< The most that may wait.
+    uint64_t m_peakBytes{0};                  ///< The most that have.
+    Marking m_marking{};                      ///< In effect.
     TracedCallback<Ptr<const Packet>> m_phyTxBegin;  ///< A trace source.
     TracedCallback<Ptr<const Packet>> m_phyTxEnd;    ///< A trace source.
     TracedCallback<Ptr<const Packet>> m_enqueue;     ///< A trace source.

@@ -26,6 +26,14 @@ constexpr uint32_t PREAMBLE_AND_GAP =
 /// The part of a PacketSwitch that routing a frame reads.
 constexpr size_t SWITCH_HOT_BYTES = 320;
 
+/// @return why light is lost that takes a path, or was cut when the path came to be
+DropCause
+FindLossCause(const Lightpath& path)
+{
+    static_assert(static_cast<uint8_t>(DropCause::TUNING) < 8, "Transit has three bits for it");
+    return path.receiver ? DropCause::OUTAGE : path.lossCause;
+}
+
 } // namespace
 
 /// The one event that a port keeps pending, so that a frame allocates nothing.
@@ -254,6 +262,7 @@ EthernetPort::StartNext()
     m_queuedBytes -= frame.frameBytes;
     ++m_inFlight;
     frame.receiver = m_receiver;
+    frame.lossCause = static_cast<uint8_t>(m_lossCause);
     frame.arrival = m_busyUntil + m_delay;
     frame.departure = m_switch && frame.hops > 0 ? frame.departure : start;
     frame.isCorrupt = m_logBitSurvival < 0 &&
@@ -340,6 +349,10 @@ EthernetPort::HandleArrival()
     if (frame.receiver)
     {
         frame.receiver->Receive(std::move(frame), now);
+    }
+    else if (const auto cause = static_cast<DropCause>(frame.lossCause); cause != DropCause::OUTAGE)
+    {
+        Discard(frame, cause);
     }
     else
     {
@@ -553,11 +566,14 @@ EthernetPort::NotifyPathChanged(uint32_t, Ticks cutAt)
         // The frames that were due before now took the old path, which is still the known one.
         const Ticks now = NowInTicks();
         CatchUp(now);
+        std::optional<DropCause> cause;
         for (uint32_t i = 0; i < m_inFlight; ++i)
         {
-            if (m_frames[i].arrival - m_delay + cutAt > now)
+            if (auto& frame = m_frames[i]; frame.receiver && frame.arrival - m_delay + cutAt > now)
             {
-                m_frames[i].receiver = nullptr;
+                cause = cause ? cause : FindLossCause(TracePath());
+                frame.receiver = nullptr;
+                frame.lossCause = static_cast<uint8_t>(*cause);
             }
         }
     }
@@ -597,6 +613,7 @@ EthernetPort::ResolvePath()
     m_receiver = dynamic_cast<EthernetPort*>(path.receiver);
     // Lost light keeps the old delay, by which the frames still on the fibre are judged.
     m_delay = m_receiver ? path.delay : std::max(m_delay, path.delay);
+    m_lossCause = FindLossCause(path);
     m_nextSwitch = m_receiver ? m_receiver->m_switch : nullptr;
     m_clock.SetRate(m_transmitFibre->GetDataRate());
     m_logBitSurvival = std::log1p(-path.bitErrorRate);

@@ -49,6 +49,7 @@ struct Transit
     uint8_t priority : 3 {0};     ///< See PacketLabel.
     bool isCharged : 1 {false};   ///< Whether it counts against its switch's shared buffer.
     bool isMetered : 1 {false};   ///< Whether its own host's switch has metered it.
+    uint8_t lossCause : 3 {0};    ///< A DropCause, if there is no receiver.
     uint16_t ingress{NO_INGRESS}; ///< The port by which it entered its present switch.
     uint16_t pauseRoot{0};        ///< Where a pause that delayed it began, until it gets there.
     std::unique_ptr<PlainPacket, Unref> plain{}; ///< The payload of a plain frame.
