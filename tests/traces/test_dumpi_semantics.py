@@ -249,3 +249,9 @@ def test_losing_much_of_the_computation_to_polls_is_said(dumpi, load):
     trace = dumpi(["Iprobe source=-1 gap=15000"] * 200)
     assert "left out 99% of the computation" in load(trace).warnings
     assert load(trace, poll_gap="10us").warnings == ""
+
+
+def test_reductions_say_where_their_buffer_may_be_cut(dumpi, load):
+    calls = ["Allreduce count=6 datatype=14 op=3", "Reduce count=6 datatype=14 op=15"]
+    workload = load(dumpi(calls, calls))
+    assert [o.element_bytes for o in workload.of(0, "collective")] == [8, 2**32 - 1]

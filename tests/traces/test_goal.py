@@ -29,7 +29,31 @@ def test_a_schedule_keeps_its_dependencies(saved, load):
     assert (send.peer, send.bytes, send.tag, send.after) == (1, 8, 7, [calc.request])
     assert (last.after, last.after_start) == ([], [send.request])
     assert [(receive.peer, receive.tag) for receive in workload.programs[1]] == [(-1, -1)]
+    assert [(o.lane, o.uses_lane) for o in (send, *workload.programs[1])] == [(0, True), (1, True)]
     assert workload.warnings == ""
+
+
+@pytest.mark.parametrize(
+    ("receives", "sends_left", "receives_left"),
+    [
+        (["1 tag 4", "1 tag 5", "2 tag 4"], 0, 0),
+        (["-1 tag -1", "-1 tag 4", "1 tag 4"], 0, 0),
+        (["1 tag -1", "-1 tag 4", "-1 tag 4"], 0, 0),
+        (["1 tag 4", "1 tag 6", "2 tag 4"], 1, 1),
+        (["2 tag -1", "2 tag -1"], 2, 1),
+        (["-1 tag -1"] * 5, 0, 2),
+    ],
+)
+def test_messages_without_a_partner_are_warned_of(saved, receives, sends_left, receives_left):
+    blocks = [
+        "".join(f"recv 1b from {each}\n" for each in receives),
+        "send 1b to 0 tag 4\nsend 1b to 0 tag 5\n",
+        "send 1b to 0 tag 4\n",
+    ]
+    text = "num_ranks 3\n" + "".join(f"rank {n} {{\n{b}}}\n" for n, b in enumerate(blocks))
+    warnings = " ".join(traces.info(saved(text))["warnings"])
+    counts = {kind: int(n) for n, kind in re.findall(r"(\d+) (send|receive)s? without", warnings)}
+    assert (counts.get("send", 0), counts.get("receive", 0)) == (sends_left, receives_left)
 
 
 def test_independent_operations_do_not_wait_for_each_other(saved, load):

@@ -86,6 +86,29 @@ def test_a_failure_leaves_nothing_behind(dumpi, tmp_path, monkeypatch):
     assert not [path for path in traces.cache_folder().iterdir() if path.suffix != ".lock"]
 
 
+@pytest.mark.parametrize("damage", [lambda b: b"", lambda b: b[:-2], lambda b: b[::-1]])
+def test_damaged_entries_are_made_again(saved, tmp_path, monkeypatch, damage):
+    monkeypatch.setenv("PHOTONIC_CACHE", str(tmp_path / "cache"))
+    archive = shutil.make_archive(tmp_path / "t", "zip", saved("0 0\n900 1\n", "in/sizes").parent)
+    expected = traces.info(archive, ranks=2, host_rate_bps=1e9)
+    for kind in (".workload", ".digest", ".format"):
+        (entry,) = traces.cache_folder().glob(f"*{kind}")
+        entry.write_bytes(damage(entry.read_bytes()))
+        assert traces.info(archive, ranks=2, host_rate_bps=1e9) == expected
+
+
+def test_what_a_killed_conversion_left_is_removed(saved, tmp_path):
+    code = (
+        "import os, shutil, sys, photonic_traces as t;"
+        "shutil.copyfile = lambda *_: os.kill(os.getpid(), 9); t.convert(*sys.argv[1:])"
+    )
+    trace, out = saved("0,1,5\n"), tmp_path / "out" / "flows.workload"
+    assert subprocess.run([sys.executable, "-c", code, trace, out]).returncode == -9
+    assert len(list(out.parent.iterdir())) == len(list(traces.cache_folder().glob(".*"))) == 1
+    traces.convert(trace, out)
+    assert [*out.parent.iterdir(), *traces.cache_folder().glob(".*")] == [out]
+
+
 def test_a_cache_hit_loads_no_heavy_library(saved):
     path = saved("0,1,31415\n")
     traces.workload_file(path)

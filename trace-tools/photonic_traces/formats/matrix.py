@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 from photonic_traces.errors import TraceError, TraceWarning
 from photonic_traces.formats import columns
-from photonic_traces.io.cells import Row, excerpt, is_data
+from photonic_traces.io.cells import TOTAL, Row, excerpt, is_data
 from photonic_traces.io.column import are_named
 from photonic_traces.io.table import Table
 
 MAX_MATRIX_SIZE = 2048
 _MAX_DEMAND = 10**30
-_TOTAL = re.compile(r"(grand |row |col(umn)? )?(totals?|sums?)|all|Σ", re.I)
+# pandas labels its margins All.
+_TOTAL = re.compile(f"{TOTAL.pattern}|all", re.I)
 _NUMBERED = re.compile(r"(\D*)([0-9]{1,9})(\.0+)?")
 
 
@@ -53,7 +54,8 @@ def _is_header_of_numbers(rows: list[Row]) -> bool:
     first, width = rows[0].cells, len(rows[-1].cells)
     if len(rows) == 1 or is_data(first[0]):
         return len(rows) > len(first) and bool(_numbers(first))
-    return not first[0] or is_data(rows[1].cells[0]) or len(rows) == width
+    is_square = len(rows) == width and not _TOTAL.fullmatch(rows[-1].cells[0])
+    return not first[0] or is_data(rows[1].cells[0]) or is_square
 
 
 def _header(table: Table, above: list[Row], rows: list[Row]) -> Row | None:
@@ -68,6 +70,16 @@ def _header(table: Table, above: list[Row], rows: list[Row]) -> Row | None:
     return next((row for row in table.heading if set(row.cells[1:]) == names), None)
 
 
+def _take_last_column(table: Table, header: Row, rows: list[Row]) -> None:
+    """Remove a last column of words, or move it to the front if the rows have no other labels."""
+    are_labels = {row.cells[-1] for row in rows} <= set(header.cells)
+    if not are_labels:
+        table.warn(f"ignored the last column, {excerpt(header.cells[-1:])}")
+    for _, cells in (header, *rows):
+        last = cells.pop()
+        cells[:0] = [last] * are_labels
+
+
 def _matched(table: Table, header: Row, senders: list[str], receivers: list[str]) -> list[int]:
     """Return the column of each row's pod."""
     keys = [[label.casefold() for label in labels] for labels in (senders, receivers)]
@@ -79,7 +91,8 @@ def _matched(table: Table, header: Row, senders: list[str], receivers: list[str]
         return [places[key] for key in keys[0]]
     both = f"the rows are labelled {excerpt(senders)} and the columns {excerpt(receivers)}"
     if keys[0] != keys[1]:
-        if places.keys() & set(keys[0]) or all(map(is_data, senders + receivers)):
+        is_shifted = any(places.get(key, place) != place for place, key in enumerate(keys[0]))
+        if is_shifted or all(map(is_data, senders + receivers)):
             raise table.error(header, f"{both}; give every pod one row and one column")
         table.warn(f"{both}; took them for the same pods in the same order")
     return list(range(len(senders)))
@@ -112,6 +125,9 @@ def load_matrix(path: str | PathLike[str], most: int = MAX_MATRIX_SIZE) -> Matri
         raise table.error(header, "a list of pairs, not a matrix with a row for each pod")
     table.pass_over(above + [row for row in table.heading if row.is_comment and row != header])
 
+    is_full = header and all(len(row.cells) == len(header.cells) > 2 for row in rows)
+    if header and is_full and not any(is_data(row.cells[-1]) for row in rows):
+        _take_last_column(table, header, rows)
     width = len(rows[0].cells)
     if len(rows) > 1 and _TOTAL.fullmatch(rows[-1].cells[0]):
         table.warn(f"left out the totals in line {rows.pop().line}")

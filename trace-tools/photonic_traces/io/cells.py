@@ -17,6 +17,7 @@ _UNTIDY = re.compile(r"[\s'\u200b]")
 # What data holds besides numbers: Fbflow's identifiers and nulls, a coflow's rack:megabytes.
 _OTHER_DATA = re.compile(r"[0-9a-f]{8,}|\\N|\d+:[\d.,eE+-]+")
 _WITH_UNIT = re.compile(r"(.{0,80}\d\.?)\s*([^\d\s.,]+)")
+TOTAL = re.compile(r"(grand |row |col(umn)? )?(totals?|sums?):?|Σ", re.I)
 _UNITS = {"%", *units.TIME.units, *units.RATE.units, *units.SIZE.units}
 
 
@@ -51,11 +52,13 @@ def split(line: str, separator: str) -> list[str]:
 
 def without_unit(cell: str) -> tuple[str, str]:
     """Return a cell such as "10 MB" as its number and its unit, and any other with no unit."""
-    match = None if cell[-1:].isdigit() else _WITH_UNIT.fullmatch(cell)
+    match = None if cell[-1:].isdigit() else _WITH_UNIT.fullmatch(cell[:400])
     return (match[1], match[2]) if match and numerals.is_number(match[1]) else (cell, "")
 
 
 def is_data(cell: str) -> bool:
+    if len(cell) > 400:
+        return False
     if cell.isdigit() or _OTHER_DATA.fullmatch(cell):
         return True
     number, unit = without_unit(cell)

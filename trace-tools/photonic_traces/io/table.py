@@ -10,6 +10,7 @@ from photonic_traces.errors import TraceError
 from photonic_traces.io import numerals, streams
 from photonic_traces.io.cells import (
     SEPARATORS,
+    TOTAL,
     data_share,
     excerpt,
     find_separator,
@@ -81,7 +82,9 @@ class Table:
         self.widths = first_width, second_width
         """The cells in the first two rows of data."""
 
-        numbers = [without_unit(c)[0] for row in self.sample or rows for c in row.cells[:2000]]
+        numbers = [
+            without_unit(c[:400])[0] for row in self.sample or rows for c in row.cells[:2000]
+        ]
         self._mark = numerals.decimal_mark(numbers)
         self._is_ungrouped = any(map(_UNGROUPED.fullmatch, numbers))
         self._is_quoted = any('"' in line for number, line in start if number >= self._first_line)
@@ -291,6 +294,9 @@ class Records:
     def checked(self, rows: Iterable[Row]) -> Iterator[Row]:
         """Yield the rows, and see that none of their cells goes unnoticed."""
         for row in rows:
+            if TOTAL.fullmatch(row.cells[0]):
+                self.table.warn(f"left out the totals in line {row.line}")
+                continue
             if len(row.cells) > self.width:
                 hint = "; is a comma part of a number?" if self.table.separator == "," else ""
                 raise self.table.error(row, f"{len(row.cells)} cells, not {self.width}{hint}")

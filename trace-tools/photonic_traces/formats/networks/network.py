@@ -36,7 +36,7 @@ LAYER = Column("layer", required=False)
 
 Values = dict[str, int | str]
 _HOST_NAME = re.compile(r"h([0-9]+)")
-_UNFIT = re.compile(r"[,\x00-\x1f\x7f\x85\u2028\u2029]")
+_UNFIT = re.compile(r'[,"\x00-\x1f\x7f\x85\u2028\u2029]')
 
 
 @dataclass
@@ -77,7 +77,7 @@ class Network:
     def name(self, line: int, text: str) -> str:
         """Return a text that is fit to be a name."""
         if not 0 < len(text) <= 200 or _UNFIT.search(text):
-            cause = "a name has 1 to 200 characters, with no comma, tab or line break"
+            cause = "a name has 1 to 200 characters, with no comma, quote, tab or line break"
             raise self.error(line, f"{excerpt([text])}: {cause}")
         return unicodedata.normalize("NFC", text)
 
