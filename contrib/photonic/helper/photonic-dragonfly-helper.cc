@@ -2,6 +2,7 @@
 
 #include "photonic-dragonfly-helper.h"
 
+#include "ns3/boolean.h"
 #include "ns3/photonic-components.h"
 #include "ns3/photonic-input-error.h"
 #include "ns3/photonic-oblivious-policies.h"
@@ -54,6 +55,11 @@ DragonflyHelper::GetTypeId()
                           UintegerValue(0),
                           MakeUintegerAccessor(&DragonflyHelper::m_ocsCount),
                           MakeUintegerChecker<uint32_t>(0, 4096))
+            .AddAttribute("Duplex",
+                          "Whether each circuit joins two groups in both directions.",
+                          BooleanValue(false),
+                          MakeBooleanAccessor(&DragonflyHelper::m_isDuplex),
+                          MakeBooleanChecker())
             .AddAttribute("Paths",
                           "How many of the shortest loop-free paths between two groups k-shortest "
                           "and balanced routing choose from.",
@@ -124,66 +130,95 @@ DragonflyHelper::DescribeOcs() const
     }
     OcsLayout layout{IntList(m_groups), {0}};
     std::iota(layout.pods.begin(), layout.pods.end(), 0);
+    layout.isDuplex = m_isDuplex;
     problem.switches.assign(m_ocsCount, layout);
     problem.current = SpreadEvenly(problem, 0);
     problem.CheckConnected(problem.current, "network.static_links");
     return problem;
 }
 
-uint32_t
-DragonflyHelper::AddGlobalPort(uint32_t group)
+void
+DragonflyHelper::Check() const
 {
-    const uint32_t router = m_globalPortsOfGroup[group]++ % m_routersPerGroup;
-    const uint32_t node = GetWiring().hosts + group * m_routersPerGroup + router;
-    const uint32_t port = AddPort(node);
-    m_globalPorts.push_back({port, {group, group, router, GetSwitch(node).GetPortCount() - 1}});
-    return port;
+    PacketFabricHelper::Check();
+    if (!GetRule().TakesDetours())
+    {
+        GetResults()->WarnIfSet(*this, {"Paths"}, "the routing takes only shortest paths");
+    }
+    if (m_ocsCount == 0)
+    {
+        GetResults()->WarnIfSet(*this, {"Duplex"}, "the network has no OCS");
+    }
 }
 
-Demand
-DragonflyHelper::Wire()
+uint32_t
+DragonflyHelper::GetPathCount() const
 {
-    constexpr Layer local{"local", 1};
-    constexpr Layer global{"global", 2};
-    const uint32_t firstRouter = GetWiring().hosts;
+    return m_paths;
+}
+
+void
+DragonflyHelper::Draw(NetworkGraph& graph) const
+{
+    const LinkSpec global{{}, {}, "global", 2};
     const uint32_t routers = m_groups * m_routersPerGroup;
-    m_routes.emplace(m_groups,
-                     m_routersPerGroup,
-                     m_hostsPerRouter,
-                     GetRule().TakesDetours() ? std::optional(m_paths) : std::nullopt);
+    const uint32_t firstRouter = CountHosts("network", {routers, m_hostsPerRouter});
+    graph.AddHosts(firstRouter);
     for (uint32_t router = 0; router < routers; ++router)
     {
-        const uint32_t node = AddSwitch("router", 1, router / m_routersPerGroup);
-        GetSwitch(node).SetRouter(m_routes->GetRouter(router));
+        const uint32_t node = graph.AddSwitch("router", 1, router / m_routersPerGroup);
         for (uint32_t host = 0; host < m_hostsPerRouter; ++host)
         {
-            Connect(router * m_hostsPerRouter + host, node, {"host-router", 0}, {"router-host", 3});
+            const uint32_t lower = graph.AddPort(router * m_hostsPerRouter + host);
+            const uint32_t upper = graph.AddPort(node);
+            graph.Join(lower, upper, {{}, {}, "host-router", 0});
+            graph.Join(upper, lower, {{}, {}, "router-host", 3});
         }
         for (uint32_t other = router - router % m_routersPerGroup; other < router; ++other)
         {
-            Connect(firstRouter + other, node, local, local);
+            graph.Connect(firstRouter + other, node, {{}, {}, "local", 1});
         }
     }
 
-    m_globalPortsOfGroup.resize(m_groups);
+    IntList globalPorts(m_groups);
+    const auto takeRouter = [&](uint32_t group) {
+        return firstRouter + group * m_routersPerGroup + globalPorts[group]++ % m_routersPerGroup;
+    };
     for (const auto& pair : GetStaticLinks())
     {
-        const uint32_t a = AddGlobalPort(pair[0]);
-        const uint32_t b = AddGlobalPort(pair[1]);
-        Join(a, b, global);
-        Join(b, a, global);
+        graph.Connect(takeRouter(pair[0]), takeRouter(pair[1]), global);
     }
     const auto problem = DescribeOcs();
     const bool needsCircuits = std::ranges::max(problem.FindIslands({})) > 0;
     for (const auto& layout : problem.switches)
     {
-        std::vector<OcsLayer::Ends> ends;
+        const uint32_t ocs = graph.AddOcs(m_isDuplex);
         for (const auto group : layout.pods)
         {
-            const uint32_t port = AddGlobalPort(group);
-            ends.push_back({port, port, needsCircuits ? group : OcsLayer::NO_SITE});
+            const uint32_t port = graph.AddPort(takeRouter(group));
+            graph.AttachPorts(ocs, {port, port, needsCircuits ? group : OcsLayer::NO_SITE}, global);
         }
-        AddOcs(layout, ends, global);
+    }
+}
+
+Demand
+DragonflyHelper::Wire()
+{
+    const auto graph = GetGraph();
+    m_routes.emplace(m_groups,
+                     m_routersPerGroup,
+                     m_hostsPerRouter,
+                     GetRule().TakesDetours() ? std::optional(m_paths) : std::nullopt);
+    for (uint32_t router = 0; router < GetSwitches().size(); ++router)
+    {
+        GetSwitches()[router]->SetRouter(m_routes->GetRouter(router));
+    }
+    for (uint32_t port = 0; port < graph->GetPorts().size(); ++port)
+    {
+        if (graph->GetLayer(port) == "global")
+        {
+            m_globalPorts.push_back(port);
+        }
     }
     UpdateRoutes({});
     return {m_groups, 1, m_routersPerGroup * m_hostsPerRouter};
@@ -192,12 +227,17 @@ DragonflyHelper::Wire()
 void
 DragonflyHelper::UpdateRoutes(const IntList&)
 {
-    const auto& wiring = GetWiring();
+    const auto graph = GetGraph();
     std::vector<DragonflyRoutes::Link> links;
     std::map<std::pair<uint32_t, uint32_t>, uint32_t> parallelLinks;
-    for (auto [port, link] : m_globalPorts)
+    for (const auto port : m_globalPorts)
     {
-        link.to = (wiring.ports[wiring.ports[port].peer].node - wiring.hosts) / m_routersPerGroup;
+        const uint32_t router = graph->GetPorts()[port].node - graph->GetHostCount();
+        const DragonflyRoutes::Link link{router / m_routersPerGroup,
+                                         (graph->GetTarget(port) - graph->GetHostCount()) /
+                                             m_routersPerGroup,
+                                         router % m_routersPerGroup,
+                                         graph->GetPorts()[port].index};
         if (IsInService(port) && link.to != link.from)
         {
             links.push_back(link);
@@ -209,7 +249,7 @@ DragonflyHelper::UpdateRoutes(const IntList&)
         }
     }
     m_routes->SetLinks(std::move(links));
-    for (const auto& router : wiring.switches)
+    for (const auto& router : GetSwitches())
     {
         router->NotifyRoutesChanged();
     }

@@ -14,7 +14,7 @@ namespace ns3::photonic
  * @ingroup photonic
  * A dragonfly: groups of fully meshed routers, joined by static links and by OCSs that have one
  * port in each group. A group's global ports go to its routers in turn, the static ones first.
- * OCS k starts by connecting each group to the one k + 1 further on, skipping itself.
+ * A simplex OCS k starts by connecting each group to the one k + 1 further on, skipping itself.
  */
 class DragonflyHelper : public PacketFabricHelper
 {
@@ -23,16 +23,17 @@ class DragonflyHelper : public PacketFabricHelper
     static TypeId GetTypeId();
 
     Shape GetShape() const override;
+    void Check() const override;
 
   private:
+    void Draw(NetworkGraph& graph) const override;
+    uint32_t GetPathCount() const override;
     SteeringProblem DescribeOcs() const override;
     Demand Wire() override;
     void UpdateRoutes(const IntList& senders) override;
 
     /// @return the pairs of groups that a static link joins @throws InputError
     IntTable GetStaticLinks() const;
-    /// Give a group its next global port. @return its number in the wiring
-    uint32_t AddGlobalPort(uint32_t group);
 
     uint32_t m_groups;                        ///< Their number.
     uint32_t m_routersPerGroup;               ///< In each.
@@ -40,10 +41,9 @@ class DragonflyHelper : public PacketFabricHelper
     std::optional<std::string> m_staticLinks; ///< An IntTable of pairs; none for all pairs.
     uint32_t m_ocsCount;                      ///< The number of OCSs.
     uint32_t m_paths;                         ///< The k of the k shortest paths.
-    IntList m_globalPortsOfGroup;             ///< How many each has so far.
-    /// Each global port's number in the wiring, and its link but for where that leads.
-    std::vector<std::pair<uint32_t, DragonflyRoutes::Link>> m_globalPorts;
-    std::optional<DragonflyRoutes> m_routes; ///< Of all routers.
+    bool m_isDuplex;                          ///< Whether circuits are.
+    IntList m_globalPorts;                    ///< By their numbers in the graph.
+    std::optional<DragonflyRoutes> m_routes;  ///< Of all routers.
 };
 
 } // namespace ns3::photonic

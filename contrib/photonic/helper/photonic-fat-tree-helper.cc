@@ -40,6 +40,7 @@ TypeId
 FatTreeHelper::GetTypeId()
 {
     const auto radix = MakeUintegerChecker<uint32_t>(1, 1024);
+    const auto rate = MakeDataRateChecker();
     static TypeId tid =
         TypeId("ns3::photonic::FatTreeHelper")
             .SetParent<PacketFabricHelper>()
@@ -71,6 +72,11 @@ FatTreeHelper::GetTypeId()
                           DoubleValue(1),
                           MakeDoubleAccessor(&FatTreeHelper::m_taper),
                           MakeDoubleChecker<double>(1, 1 << 20))
+            .AddAttribute("CoreRate",
+                          "The rate of the links to the core switches. auto is link_rate.",
+                          StringValue("auto"),
+                          MakeAutoAccessor<DataRateValue>(&FatTreeHelper::m_coreRate, rate),
+                          MakeAutoChecker(rate))
             .AddAttribute("OcsRadix",
                           "The ports of an OCS. Below the pod count, circuits stay within groups "
                           "of this many consecutive pods. From twice the pod count, an OCS takes "
@@ -99,7 +105,32 @@ FatTreeHelper::GetShape() const
     const uint32_t ways = m_aggsPerPod * (GetUplinkWeight(GetCoreCount(), m_aggsPerPod) + 1);
     shape.memory = uint64_t{m_pods} * m_torsPerPod * m_pods * (2 * ways + 40);
     const double linksPerPod = shape.hostsPerPod + m_torsPerPod * m_aggsPerPod + GetCoreCount();
-    return CompleteShape(shape, 2 * m_pods * linksPerPod, 6);
+    if (m_coreRate)
+    {
+        LinkSettings::CheckRate(*m_coreRate, "network.core_rate");
+    }
+    return CompleteShape(shape, 2 * m_pods * linksPerPod, m_coreRate ? 0 : 6);
+}
+
+void
+FatTreeHelper::Check() const
+{
+    PacketFabricHelper::Check();
+    const double taper = static_cast<double>(m_torsPerPod * m_aggsPerPod) / GetCoreCount();
+    if (m_pods == 1)
+    {
+        GetResults()->WarnIfSet(*this, {"Taper", "CoreRate"}, "a single pod has no core");
+    }
+    else if (std::abs(taper / m_taper - 1) > 1e-3)
+    {
+        GetResults()->Warn("network.taper is " + FormatNumber(std::round(taper * 100) / 100) +
+                           " rather than " + FormatNumber(m_taper) +
+                           ", since core switches come whole");
+    }
+    if (!GetController()->Steers())
+    {
+        GetResults()->WarnIfSet(*this, {"OcsRadix"}, "with the policy \"none\" there is no OCS");
+    }
 }
 
 SteeringProblem
@@ -124,7 +155,7 @@ FatTreeHelper::DescribeOcs() const
 uint32_t
 FatTreeHelper::GetTorNode(uint32_t tor) const
 {
-    return GetWiring().hosts + tor;
+    return m_pods * m_torsPerPod * m_hostsPerTor + tor;
 }
 
 uint32_t
@@ -133,40 +164,82 @@ FatTreeHelper::GetAggNode(uint32_t pod, uint32_t agg) const
     return GetTorNode(m_pods * m_torsPerPod) + pod * m_aggsPerPod + agg;
 }
 
-Demand
-FatTreeHelper::Wire()
+void
+FatTreeHelper::Draw(NetworkGraph& graph) const
 {
     const uint32_t tors = m_pods * m_torsPerPod;
+    const auto connect = [&](uint32_t a, uint32_t b, const LinkSpec& up, const LinkSpec& down) {
+        const uint32_t lower = graph.AddPort(a);
+        const uint32_t upper = graph.AddPort(b);
+        graph.Join(lower, upper, up);
+        graph.Join(upper, lower, down);
+    };
+    graph.AddHosts(CountHosts("network", {tors, m_hostsPerTor}));
     for (uint32_t tor = 0; tor < tors; ++tor)
     {
-        AddSwitch("tor", 1, tor / m_torsPerPod);
+        graph.AddSwitch("tor", 1, tor / m_torsPerPod);
     }
     for (uint32_t agg = 0; agg < m_pods * m_aggsPerPod; ++agg)
     {
-        AddSwitch("agg", 2, agg / m_aggsPerPod);
+        graph.AddSwitch("agg", 2, agg / m_aggsPerPod);
     }
-    for (uint32_t host = 0; host < GetWiring().hosts; ++host)
+    for (uint32_t host = 0; host < graph.GetHostCount(); ++host)
     {
-        Connect(host, GetTorNode(host / m_hostsPerTor), {"host-tor", 0}, {"tor-host", 5});
+        connect(host,
+                GetTorNode(host / m_hostsPerTor),
+                {{}, {}, "host-tor", 0},
+                {{}, {}, "tor-host", 5});
     }
-    WireUplinks();
+    DrawUplinks(graph);
     for (uint32_t core = 0; core < GetCoreCount(); ++core)
     {
-        const uint32_t node = AddSwitch("core", 3, -1);
+        const uint32_t node = graph.AddSwitch("core", 3);
         for (uint32_t pod = 0; pod < m_pods; ++pod)
         {
-            Connect(GetAggNode(pod, core % m_aggsPerPod), node, {"agg-core", 2}, {"core-agg", 3});
+            connect(GetAggNode(pod, core % m_aggsPerPod),
+                    node,
+                    {m_coreRate, {}, "agg-core", 2},
+                    {m_coreRate, {}, "core-agg", 3});
         }
     }
-    const double taper = static_cast<double>(m_torsPerPod * m_aggsPerPod) / GetCoreCount();
-    if (m_pods > 1 && std::abs(taper / m_taper - 1) > 1e-3)
-    {
-        GetResults()->Warn("network.taper is " + FormatNumber(std::round(taper * 100) / 100) +
-                           " rather than " + FormatNumber(m_taper) +
-                           ", since core switches come whole");
-    }
+}
 
-    for (uint32_t tor = 0; tor < tors; ++tor)
+void
+FatTreeHelper::DrawUplinks(NetworkGraph& graph) const
+{
+    const LinkSpec up{{}, {}, "tor-agg", 1};
+    const auto switches = DescribeOcs().switches;
+    std::vector<std::vector<NetworkGraph::OcsPort>> uplinksOfPod(m_pods);
+    for (uint32_t tor = 0; tor < m_pods * m_torsPerPod; ++tor)
+    {
+        for (uint32_t agg = 0; agg < m_aggsPerPod; ++agg)
+        {
+            const uint32_t lower = graph.AddPort(GetTorNode(tor));
+            const uint32_t upper = graph.AddPort(GetAggNode(tor / m_torsPerPod, agg));
+            if (switches.empty())
+            {
+                graph.Join(lower, upper, up);
+            }
+            graph.Join(upper, lower, {{}, {}, "agg-tor", 4});
+            uplinksOfPod[tor / m_torsPerPod].push_back(
+                {lower, upper, agg < GetCoreCount() ? tor : OcsLayer::NO_SITE});
+        }
+    }
+    IntList wired(m_pods);
+    for (const auto& layout : switches)
+    {
+        const uint32_t ocs = graph.AddOcs(false);
+        for (const auto pod : layout.GetShifted(0))
+        {
+            graph.AttachPorts(ocs, uplinksOfPod[pod][wired[pod]++], up);
+        }
+    }
+}
+
+Demand
+FatTreeHelper::Wire()
+{
+    for (uint32_t tor = 0; tor < m_pods * m_torsPerPod; ++tor)
     {
         RouteTor(tor);
     }
@@ -175,42 +248,9 @@ FatTreeHelper::Wire()
 }
 
 void
-FatTreeHelper::WireUplinks()
-{
-    constexpr Layer up{"tor-agg", 1};
-    const auto switches = DescribeOcs().switches;
-    std::vector<std::vector<OcsLayer::Ends>> uplinksOfPod(m_pods);
-    for (uint32_t tor = 0; tor < m_pods * m_torsPerPod; ++tor)
-    {
-        for (uint32_t agg = 0; agg < m_aggsPerPod; ++agg)
-        {
-            const uint32_t lower = AddPort(GetTorNode(tor));
-            const uint32_t upper = AddPort(GetAggNode(tor / m_torsPerPod, agg));
-            if (switches.empty())
-            {
-                Join(lower, upper, up);
-            }
-            Join(upper, lower, {"agg-tor", 4});
-            uplinksOfPod[tor / m_torsPerPod].push_back(
-                {lower, upper, agg < GetCoreCount() ? tor : OcsLayer::NO_SITE});
-        }
-    }
-    IntList wired(m_pods);
-    for (const auto& layout : switches)
-    {
-        std::vector<OcsLayer::Ends> ends;
-        for (const auto pod : layout.GetShifted(0))
-        {
-            ends.push_back(uplinksOfPod[pod][wired[pod]++]);
-        }
-        AddOcs(layout, ends, up);
-    }
-}
-
-void
 FatTreeHelper::RouteTor(uint32_t tor)
 {
-    const auto& wiring = GetWiring();
+    const auto graph = GetGraph();
     auto& table = GetSwitch(GetTorNode(tor)).GetRouteTable();
     table.Clear();
     for (uint32_t host = 0; host < m_hostsPerTor; ++host)
@@ -226,9 +266,8 @@ FatTreeHelper::RouteTor(uint32_t tor)
         std::vector<uint16_t> viaCore;
         for (uint32_t agg = 0; agg < m_aggsPerPod; ++agg)
         {
-            const uint32_t port = wiring.portsOfNode[GetTorNode(tor)][m_hostsPerTor + agg];
-            const bool isDirect =
-                wiring.ports[wiring.ports[port].peer].node == GetAggNode(pod, agg);
+            const uint32_t port = graph->GetNodes()[GetTorNode(tor)].ports[m_hostsPerTor + agg];
+            const bool isDirect = graph->GetTarget(port) == GetAggNode(pod, agg);
             if (IsInService(port) && isDirect)
             {
                 direct.push_back(m_hostsPerTor + agg);
@@ -264,7 +303,8 @@ FatTreeHelper::RouteUpperLevels()
         auto& agg = GetSwitch(GetAggNode(0, number));
         const uint32_t firstHost = number / m_aggsPerPod * hostsPerPod;
         std::vector<uint16_t> up;
-        for (uint32_t port = 0; port < agg.GetPortCount(); ++port)
+        for (uint32_t port = 0; port < GetGraph()->GetNodes()[GetAggNode(0, number)].ports.size();
+             ++port)
         {
             if (port < m_torsPerPod)
             {
@@ -277,7 +317,7 @@ FatTreeHelper::RouteUpperLevels()
                 up.push_back(port);
             }
         }
-        agg.GetRouteTable().Add(0, GetWiring().hosts, up);
+        agg.GetRouteTable().Add(0, GetTorNode(0), up);
     }
     for (uint32_t core = 0; core < GetCoreCount(); ++core)
     {
@@ -296,7 +336,7 @@ FatTreeHelper::UpdateRoutes(const IntList& senders)
     std::set<uint32_t> nodes;
     for (const auto port : senders)
     {
-        nodes.insert(GetWiring().ports[port].node);
+        nodes.insert(GetGraph()->GetPorts()[port].node);
     }
     for (const auto node : nodes)
     {

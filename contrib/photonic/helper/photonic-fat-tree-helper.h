@@ -23,17 +23,19 @@ class FatTreeHelper : public PacketFabricHelper
     static TypeId GetTypeId();
 
     Shape GetShape() const override;
+    void Check() const override;
     /// @return the number of core switches
     uint32_t GetCoreCount() const;
 
   private:
+    void Draw(NetworkGraph& graph) const override;
     SteeringProblem DescribeOcs() const override;
     Demand Wire() override;
     void UpdateRoutes(const IntList& senders) override;
     void ReportFabric(Results& results, Time duration) override;
 
     /// Link each ToR to the aggregation switches, through OCSs if there are any.
-    void WireUplinks();
+    void DrawUplinks(NetworkGraph& graph) const;
     /// Fill the routes of a ToR, by its number in the whole tree.
     void RouteTor(uint32_t tor);
     /// Fill the routes of the aggregation and core switches.
@@ -48,6 +50,7 @@ class FatTreeHelper : public PacketFabricHelper
     uint32_t m_hostsPerTor;             ///< On each.
     uint32_t m_aggsPerPod;              ///< In each pod, and the uplinks of each ToR.
     double m_taper;                     ///< ToR uplinks for each core link.
+    std::optional<DataRate> m_coreRate; ///< Of the links to the core.
     std::optional<uint32_t> m_ocsRadix; ///< The most ports of an OCS; none for the pod count.
 };
 

@@ -2,13 +2,13 @@
 
 #include "photonic-packet-fabric-helper.h"
 
-#include "ns3/object-factory.h"
+#include "../model/routing/detail/photonic-idle-paths.h"
+#include "../model/steering/detail/photonic-circuit-pods.h"
+
+#include "ns3/enum.h"
 #include "ns3/photonic-components.h"
 #include "ns3/photonic-input-error.h"
 #include "ns3/photonic-schema.h"
-#include "ns3/simulator.h"
-
-#include <set>
 
 namespace ns3::photonic
 {
@@ -16,53 +16,58 @@ namespace ns3::photonic
 NS_OBJECT_ENSURE_REGISTERED(PacketFabricHelper);
 PHOTONIC_READS_SECTIONS(PacketFabricHelper, "steering", "power");
 
-namespace
-{
-
-/// With more errors than this, not one full frame in 100,000 arrives.
-constexpr double HOPELESS_BIT_ERROR_RATE = 1e-3;
-constexpr double MAX_PORTS = 1 << 22;
-constexpr double BYTES_PER_PORT = 2500;
-
-} // namespace
-
 TypeId
 PacketFabricHelper::GetTypeId()
 {
+    using Self = PacketFabricHelper;
+    const auto rate = MakeDataRateChecker();
     static TypeId tid =
         TypeId("ns3::photonic::PacketFabricHelper")
             .SetParent<Topology>()
             .SetGroupName("Photonic")
             .AddAttribute("LinkRate",
-                          "The rate of every link, from 1 kb/s to 100 Tb/s.",
+                          "The rate of every link that has none of its own, from 1 kb/s to 100 "
+                          "Tb/s.",
                           DataRateValue(DataRate("10Gbps")),
-                          MakeDataRateAccessor(&PacketFabricHelper::m_linkRate),
+                          MakeDataRateAccessor(&Self::m_linkRate),
                           MakeDataRateChecker())
-            .AddAttribute(
-                "LinkDelay",
-                "The propagation delay of every link. An OCS sits halfway along its link.",
-                TimeValue(NanoSeconds(500)),
-                MakeTimeAccessor(&PacketFabricHelper::m_linkDelay),
-                MakeTimeChecker(Seconds(0), Seconds(1)))
+            .AddAttribute("HostRate",
+                          "The rate of the hosts' links. auto leaves them as they are.",
+                          StringValue("auto"),
+                          MakeAutoAccessor<DataRateValue>(&Self::m_hostRate, rate),
+                          MakeAutoChecker(rate))
+            .AddAttribute("LinkDelay",
+                          "The propagation delay of every link that has none of its own. An OCS "
+                          "sits halfway along its link.",
+                          TimeValue(NanoSeconds(500)),
+                          MakeTimeAccessor(&Self::m_linkDelay),
+                          MakeTimeChecker(Seconds(0), Seconds(1)))
             .AddAttribute("HostQueueSize",
                           "The bytes that may wait at a host's port.",
                           UintegerValue(256 << 20),
-                          MakeUintegerAccessor(&PacketFabricHelper::m_hostQueueSize),
+                          MakeUintegerAccessor(&Self::m_hostQueueSize),
                           MakeBytesChecker(10'000, UNLIMITED))
             .AddAttribute("Routing",
                           "How a switch chooses among the paths to a destination.",
                           StringValue("shortest"),
-                          MakeComponentAccessor(&PacketFabricHelper::m_rule),
-                          MakeComponentChecker<RoutingRule>());
+                          MakeComponentAccessor(&Self::m_rule),
+                          MakeComponentChecker<RoutingRule>())
+            .AddAttribute("PathWeights",
+                          "equal: a switch spreads traffic evenly over its ways. capacity: in "
+                          "proportion to what each can carry to the destination.",
+                          EnumValue(EQUAL),
+                          MakeEnumAccessor<PathWeights>(&Self::m_weights),
+                          MakeEnumChecker(EQUAL, "equal", CAPACITY, "capacity"))
+            .AddAttribute("RerouteTime",
+                          "The time from a failure or a repair until routes know of it. Assumed.",
+                          TimeValue(MilliSeconds(1)),
+                          MakeTimeAccessor(&Self::m_rerouteTime),
+                          MakeTimeChecker(Seconds(0), Days(1)));
     return tid;
 }
 
-void
-PacketFabricHelper::DoDispose()
-{
-    m_nodes = {};
-    Topology::DoDispose();
-}
+PacketFabricHelper::PacketFabricHelper() = default;
+PacketFabricHelper::~PacketFabricHelper() = default;
 
 void
 PacketFabricHelper::ConfigureParts()
@@ -70,10 +75,42 @@ PacketFabricHelper::ConfigureParts()
     GetFactories().Configure(*m_controller);
 }
 
+void
+PacketFabricHelper::DoDispose()
+{
+    if (m_fabric)
+    {
+        m_fabric->Dispose();
+    }
+    Topology::DoDispose();
+}
+
+void
+PacketFabricHelper::Draw(NetworkGraph&) const
+{
+}
+
 SteeringProblem
 PacketFabricHelper::DescribeOcs() const
 {
-    return {};
+    const auto graph = GetGraph();
+    if (graph->GetOcses().empty() || m_isWiredByHand)
+    {
+        return {};
+    }
+    auto problem = DescribeCircuits(*graph);
+    for (size_t ocs = 0; ocs < problem.current.size() && !m_controller->Steers(); ++ocs)
+    {
+        problem.current[ocs] = problem.switches[ocs].pods;
+    }
+    return problem;
+}
+
+Demand
+PacketFabricHelper::Wire()
+{
+    m_fabric->UseGeneralRoutes();
+    return MakeDemand(m_fabric->GetGraph());
 }
 
 void
@@ -81,168 +118,167 @@ PacketFabricHelper::UpdateRoutes(const IntList&)
 {
 }
 
-Topology::Shape
-PacketFabricHelper::CompleteShape(Shape shape, double ports, uint32_t hops) const
+uint32_t
+PacketFabricHelper::GetPathCount() const
 {
-    if (m_linkRate < DataRate(1'000) || m_linkRate > DataRate(100'000'000'000'000))
-    {
-        throw InputError("network.link_rate", "must be from 1 kb/s to 100 Tb/s");
-    }
-    if (ports > MAX_PORTS)
-    {
-        throw InputError("network",
-                         "has ",
-                         static_cast<uint64_t>(ports),
-                         " ports, which would take about ",
-                         std::lround(ports * BYTES_PER_PORT / 1e9),
-                         " GB; the limit is ",
-                         static_cast<uint64_t>(MAX_PORTS));
-    }
-    const auto problem = DescribeOcs();
-    m_controller->Check(problem);
-    if (const auto budget = GetWorstBudget(problem);
-        budget && budget->bitErrorRate > HOPELESS_BIT_ERROR_RATE)
-    {
-        throw InputError("network", "a circuit cannot close: ", budget->overview);
-    }
-    const Ticks frameTime = WireClock(m_linkRate)(GetFactories().Create<EthernetPort>()->GetMtu());
-    const auto sample = GetFactories().Create<PacketSwitch>();
-    const Time latency = sample->GetLatency();
-    shape.reorders = sample->GetUnit() == PacketSwitch::PACKET;
-    shape.hostRate = m_linkRate;
-    shape.baseRoundTrip = (2 * (m_linkDelay + latency) + TimeStep(frameTime)) * hops;
-    shape.memory += ports * BYTES_PER_PORT;
-    return shape;
+    return 4;
 }
 
-std::optional<LinkBudget>
-PacketFabricHelper::GetWorstBudget(const SteeringProblem& problem) const
+NetworkGraph
+PacketFabricHelper::MakeGraph() const
 {
-    if (problem.current.empty())
+    NetworkGraph graph;
+    Draw(graph);
+    if (graph.GetNodes().empty() && (m_hostRate || !GetLinkSettings().empty()))
     {
-        return std::nullopt;
+        throw InputError("network", "host_rate and link settings need a topology that has Draw");
     }
-    const auto optics = GetFactories().Create<MicroringOptics>();
-    std::optional<LinkBudget> worst;
-    std::set<size_t> radixes;
-    for (const auto& ocs : problem.current)
+    graph.Complete(m_linkRate, m_linkDelay);
+    for (size_t link = 0; m_hostRate && link < graph.GetLinks().size(); ++link)
     {
-        if (radixes.insert(ocs.size()).second)
+        const uint32_t sender = graph.GetLinks()[link];
+        const auto& port = graph.GetPorts()[sender];
+        const bool isToHost = graph.GetTarget(sender) < graph.GetHostCount();
+        if (port.node < graph.GetHostCount() || (isToHost && port.ocs == NetworkGraph::NONE))
         {
-            const auto budget = optics->GetWorstBudget(ocs.size());
-            worst = !worst || budget.IsWorseThan(*worst) ? budget : worst;
+            graph.SetRate(sender, *m_hostRate);
+        }
+        if (isToHost && port.ocs != NetworkGraph::NONE)
+        {
+            graph.SetReceiveRate(port.peer, *m_hostRate);
         }
     }
-    return worst;
+    for (const auto& settings : GetLinkSettings())
+    {
+        settings->Apply(graph);
+    }
+    return graph;
+}
+
+std::shared_ptr<const NetworkGraph>
+PacketFabricHelper::GetGraph() const
+{
+    if (m_fabric)
+    {
+        return {m_fabric, &m_fabric->GetGraph()};
+    }
+    auto graph = m_drawn.lock();
+    if (!graph)
+    {
+        m_drawn = graph = std::make_shared<NetworkGraph>(MakeGraph());
+    }
+    return graph;
+}
+
+bool
+PacketFabricHelper::BuildGraph(const NodeContainer& hosts)
+{
+    auto graph = MakeGraph();
+    m_isWiredByHand = graph.GetNodes().empty();
+    if (m_isWiredByHand)
+    {
+        graph.AddHosts(hosts.GetN());
+    }
+    if (graph.GetHostCount() != hosts.GetN())
+    {
+        throw InputError("network",
+                         "draws ",
+                         graph.GetHostCount(),
+                         " hosts, but its shape has ",
+                         hosts.GetN());
+    }
+    m_fabric = std::make_shared<PacketFabric>(std::move(graph),
+                                              hosts,
+                                              GetLinks(),
+                                              PacketFabric::Settings{GetFactories(),
+                                                                     GetResults(),
+                                                                     m_rule,
+                                                                     MakeOptics(),
+                                                                     m_stats,
+                                                                     GetPathCount(),
+                                                                     m_weights == CAPACITY,
+                                                                     m_hostQueueSize,
+                                                                     m_linkRate});
+    m_fabric->SetRouteUpdate([this](const IntList& senders) { UpdateRoutes(senders); });
+    m_ocsLayer =
+        std::make_unique<OcsLayer>(m_fabric->GetGraph(),
+                                   GetResults(),
+                                   std::bind_front(&PacketFabric::UpdateRoutes, m_fabric.get()));
+    m_ocsLayer->SetDataPlane(m_fabric.get());
+    if (m_isWiredByHand)
+    {
+        // Its Wire may look at each port as soon as it has added it.
+        m_fabric->GetWiring();
+    }
+    auto noDemand = Wire();
+    m_fabric->Close();
+    if (m_weights == CAPACITY)
+    {
+        m_fabric->UseGeneralRoutes();
+    }
+    if (!GetFailures().empty())
+    {
+        m_fabric->ScheduleFailures(GetFailures(), m_rerouteTime);
+    }
+    AttachController(std::move(noDemand));
+    return true;
+}
+
+void
+PacketFabricHelper::AttachController(Demand noDemand)
+{
+    const auto problem = DescribeOcs();
+    for (size_t ocs = m_ocsLayer->GetDevices().size(); ocs < problem.switches.size(); ++ocs)
+    {
+        m_ocsLayer->Add(m_fabric->GetOcsDevices().at(ocs), problem.switches[ocs]);
+    }
+    m_ocsLayer->Preset(problem.current);
+    m_worstBudget = GetWorstBudget(problem);
+    m_controller->Attach(*m_ocsLayer, problem, std::move(noDemand), GetResults());
+    m_controller->SetRouters(std::bind_front(&PacketFabric::GetRouter, m_fabric.get()),
+                             m_rule->TakesDetours());
+    CreateObject<Node>()->AddApplication(m_controller);
+    m_fabric->AddFailureCallback([this] { m_controller->NotifyFailure(); });
+    // Whatever the trigger, a program may ask the controller to reconfigure.
+    m_fabric->SetObservers(m_ocsLayer->GetDevices().empty() ? nullptr : &m_controller->GetLog(),
+                           m_controller->GetMeter());
 }
 
 std::vector<Ptr<EthernetDevice>>
-PacketFabricHelper::Build(const NodeContainer& hosts)
+PacketFabricHelper::Build(const NodeContainer&)
 {
-    m_nodes = hosts;
-    m_wiring.hosts = hosts.GetN();
-    m_wiring.portsOfNode.resize(hosts.GetN());
-    m_optics = GetFactories().Create<MicroringOptics>();
-    m_ocsLayer =
-        std::make_unique<OcsLayer>(m_wiring,
-                                   GetLinks(),
-                                   GetResults(),
-                                   [this](const IntList& senders) { UpdateRoutes(senders); });
-    m_ocsLayer->SetDataPlane(&m_ethernet);
-
-    auto noDemand = Wire();
-    const auto problem = DescribeOcs();
-    m_ocsLayer->Preset(problem.current);
-    m_worstBudget = GetWorstBudget(problem);
-    if (m_worstBudget && !m_worstBudget->Closes())
-    {
-        GetResults()->Warn("a circuit does not close: " + m_worstBudget->overview);
-    }
-    m_controller->Attach(*m_ocsLayer, problem, std::move(noDemand), GetResults());
-    CreateObject<Node>()->AddApplication(m_controller);
-    for (const auto& each : m_wiring.switches)
-    {
-        each->SetMeter(m_controller->GetMeter());
-    }
-
-    std::vector<Ptr<EthernetDevice>> devices;
-    devices.reserve(hosts.GetN());
-    for (uint32_t host = 0; host < hosts.GetN(); ++host)
-    {
-        devices.emplace_back(m_wiring.ports[m_wiring.portsOfNode[host][0]].device);
-    }
-    return devices;
+    return m_fabric->GetHostDevices();
 }
 
 uint32_t
 PacketFabricHelper::AddSwitch(const std::string& kind, uint32_t level, int32_t group)
 {
-    const auto added = GetFactories().Create<PacketSwitch>();
-    added->SetRule(m_rule);
-    m_nodes.Create(1);
-    m_nodes.Get(m_nodes.GetN() - 1)->AggregateObject(added);
-    m_wiring.switches.push_back(added);
-    m_wiring.portsOfNode.emplace_back();
-    return GetLinks().AddNode(kind, level, group);
+    const uint32_t node = GetFabric().GetGraph().AddSwitch(kind, level, group);
+    m_fabric->Extend();
+    return node;
 }
 
 PacketSwitch&
 PacketFabricHelper::GetSwitch(uint32_t node) const
 {
-    return *m_wiring.switches[node - m_wiring.hosts];
+    return *GetFabric().GetSwitch(node);
 }
 
 uint32_t
 PacketFabricHelper::AddPort(uint32_t node)
 {
-    const auto port = GetFactories().Create<EthernetPort>();
-    m_nodes.Get(node)->AddDevice(port);
-    if (node < m_wiring.hosts)
-    {
-        port->SetAttribute("QueueSize", UintegerValue(m_hostQueueSize));
-        port->SupportQueueDiscs();
-        port->SetStats(&m_stats);
-    }
-    else
-    {
-        GetSwitch(node).AddPort(port);
-    }
-    m_wiring.portsOfNode[node].push_back(m_wiring.ports.size());
-    m_wiring.ports.push_back({port, node, 0, 0, 0});
-    return m_wiring.ports.size() - 1;
-}
-
-Ptr<WdmChannel>
-PacketFabricHelper::MakeFibre(Time delay, uint32_t ituChannel) const
-{
-    return CreateObjectWithAttributes<WdmChannel>("Delay",
-                                                  TimeValue(delay),
-                                                  "WavelengthRate",
-                                                  DataRateValue(m_linkRate),
-                                                  "Wavelengths",
-                                                  UintegerValue(1),
-                                                  "FirstChannel",
-                                                  UintegerValue(ituChannel));
-}
-
-void
-PacketFabricHelper::AddLink(uint32_t sender, uint32_t receiver, Layer layer, int32_t ocs)
-{
-    auto& port = m_wiring.ports[sender];
-    port.peer = receiver;
-    port.rank = layer.rank;
-    port.link =
-        GetLinks().AddLink(layer.name, port.node, m_wiring.ports[receiver].node, m_linkRate, ocs);
-    port.device->SetRecorder(&GetLinks(), port.link);
+    const uint32_t port = GetFabric().GetGraph().AddPort(node);
+    m_fabric->Extend();
+    return port;
 }
 
 void
 PacketFabricHelper::Join(uint32_t sender, uint32_t receiver, Layer layer)
 {
-    const auto fibre = MakeFibre(m_linkDelay, ITU_ANCHOR_CHANNEL);
-    m_wiring.ports[sender].device->SetTransmitFibre(fibre);
-    m_wiring.ports[receiver].device->SetReceiveFibre(fibre);
-    AddLink(sender, receiver, layer, -1);
+    GetFabric().GetGraph().Join(sender,
+                                receiver,
+                                {m_linkRate, m_linkDelay, layer.name, layer.rank});
+    m_fabric->Extend();
 }
 
 uint32_t
@@ -260,27 +296,21 @@ PacketFabricHelper::AddOcs(const OcsLayout& layout,
                            const std::vector<OcsLayer::Ends>& ends,
                            Layer layer)
 {
-    const auto ocs = GetFactories().Create<OcsDevice>();
-    ocs->SetOptics(m_optics);
-    CreateObject<Node>()->AddDevice(ocs);
-    const auto channels = m_optics->AssignChannels(ends.size());
-    const Time half = TimeStep(m_linkDelay.GetTimeStep() / 2);
-    for (size_t port = 0; port < ends.size(); ++port)
+    auto& graph = GetFabric().GetGraph();
+    const uint32_t ocs = graph.AddOcs(layout.isDuplex);
+    for (const auto& [sender, receiver, site] : ends)
     {
-        const auto input = MakeFibre(half, channels[port]);
-        const auto output = MakeFibre(m_linkDelay - half, channels[port]);
-        m_wiring.ports[ends[port].sender].device->SetTransmitFibre(input);
-        m_wiring.ports[ends[port].receiver].device->SetReceiveFibre(output);
-        ocs->AddPort(input, output);
-        AddLink(ends[port].sender, ends[port].receiver, layer, m_ocsLayer->GetDevices().size());
+        graph.AttachPorts(ocs, {sender, receiver, site}, {{}, {}, layer.name, layer.rank});
     }
-    m_ocsLayer->Add(ocs, layout, ends);
+    graph.Complete(m_linkRate, m_linkDelay);
+    m_fabric->Extend();
+    m_ocsLayer->Add(m_fabric->GetOcsDevices()[ocs], layout);
 }
 
 bool
 PacketFabricHelper::IsInService(uint32_t port) const
 {
-    return m_ocsLayer->IsInService(port);
+    return (m_fabric->GetGraph().GetPorts()[port].conditions & NetworkGraph::WITHDRAWN) == 0;
 }
 
 const RoutingRule&
@@ -295,81 +325,87 @@ PacketFabricHelper::GetController() const
     return m_controller;
 }
 
+PacketFabric&
+PacketFabricHelper::GetFabric() const
+{
+    if (!m_fabric)
+    {
+        throw InputError("network", "has not been installed");
+    }
+    return *m_fabric;
+}
+
 const std::vector<Ptr<PacketSwitch>>&
 PacketFabricHelper::GetSwitches() const
 {
-    return m_wiring.switches;
+    return m_fabric ? m_fabric->GetSwitches() : GetWiring().switches;
 }
 
 const OcsLayer&
 PacketFabricHelper::GetOcsLayer() const
 {
-    if (!m_ocsLayer)
-    {
-        throw InputError("network", "has not been installed");
-    }
+    GetFabric();
     return *m_ocsLayer;
 }
 
 const Wiring&
 PacketFabricHelper::GetWiring() const
 {
-    return m_wiring;
+    static const Wiring none;
+    return m_fabric ? m_fabric->GetWiring() : none;
 }
 
 const PacketStats&
 PacketFabricHelper::GetPacketStats() const
 {
-    return m_stats;
+    return *m_stats;
 }
 
 int64_t
 PacketFabricHelper::AssignStreams(int64_t stream)
 {
-    const int64_t first = stream;
-    stream += m_controller->AssignStreams(stream);
-    for (const auto& each : m_wiring.switches)
-    {
-        stream += each->AssignStreams(stream);
-    }
-    for (const auto& port : m_wiring.ports)
-    {
-        stream += port.device->AssignStreams(stream);
-    }
-    return stream - first;
+    const int64_t used = m_controller->AssignStreams(stream);
+    return used + (m_fabric ? m_fabric->AssignStreams(stream + used) : 0);
 }
 
-void
-PacketFabricHelper::CheckLossless() const
+PacketFabric*
+PacketFabricHelper::GetPacketFabric()
 {
-    if (const auto budget = GetWorstBudget(DescribeOcs()); budget && !budget->Closes())
+    InstallGraph();
+    return m_fabric.get();
+}
+
+CircuitControl*
+PacketFabricHelper::GetCircuitControl() const
+{
+    return PeekPointer(m_controller);
+}
+
+Topology::IdlePath
+PacketFabricHelper::GetIdlePath(uint32_t source, uint32_t destination) const
+{
+    if (!m_idlePaths)
     {
-        throw InputError("transport.kind",
-                         "the lossless transport cannot recover from bit errors, and a circuit "
-                         "does not close: ",
-                         budget->overview);
+        m_idlePaths = std::make_unique<IdlePaths>(
+            std::make_shared<NetworkGraph>(m_isWiredByHand ? m_fabric->GetGraph() : MakeGraph()),
+            GetFactories().Create<PacketSwitch>()->GetLatency());
     }
+    return m_idlePaths->Find(source, destination);
+}
+
+std::string
+PacketFabricHelper::ExplainCut(uint32_t source, uint32_t destination) const
+{
+    return GetFabric().ExplainCut(source, destination, m_controller->RunsLive());
 }
 
 CreditNetwork&
 PacketFabricHelper::GetLosslessCarrier(const CreditSettings& settings)
 {
-    Install();
-    if (!m_credits)
-    {
-        CheckLossless();
-        m_credits =
-            std::make_unique<CreditNetwork>(CreditNetwork::Context{m_wiring,
-                                                                   m_linkRate,
-                                                                   m_linkDelay,
-                                                                   GetLinks(),
-                                                                   m_stats,
-                                                                   GetStallObserver(),
-                                                                   m_controller->GetMeter()},
-                                            settings);
-        m_ocsLayer->SetDataPlane(m_credits.get());
-    }
-    return *m_credits;
+    // It needs no ports, but a program may look for them on the nodes.
+    GetResults()->IsUnwatched() ? InstallGraph() : Install();
+    CheckLossless();
+    return m_fabric->GetCreditNetwork(settings);
 }
 
 bool
@@ -381,7 +417,7 @@ PacketFabricHelper::WantsDemand() const
 void
 PacketFabricHelper::DeclareJob(uint32_t job, const std::vector<HostDemand>& demand)
 {
-    Install();
+    GetResults()->IsUnwatched() ? InstallGraph() : Install();
     m_controller->DeclareJob(job, demand);
 }
 
@@ -400,69 +436,34 @@ PacketFabricHelper::NotifyJobEnd(uint32_t job)
 StallObserver*
 PacketFabricHelper::GetStallObserver()
 {
-    // Whatever the trigger, a program may ask the controller to reconfigure.
-    Install();
-    return m_ocsLayer->GetDevices().empty() ? nullptr : &m_controller->GetLog();
+    return GetPacketFabric()->GetStallObserver();
 }
 
 DropCounts
 PacketFabricHelper::GetDrops() const
 {
     auto drops = Topology::GetDrops();
-    for (const auto& port : m_wiring.ports)
-    {
-        if (port.node >= m_wiring.hosts)
-        {
-            drops += port.device->GetDrops();
-        }
-    }
-    return drops;
+    return m_fabric ? drops += m_fabric->GetDrops() : drops;
 }
 
 void
 PacketFabricHelper::MeasurePower(PowerMeter& meter, Time) const
 {
-    Equipment equipment{m_wiring.ports.size() - m_wiring.hosts, m_wiring.ports.size(), 0, 0};
-    for (const auto& ocs : GetOcsLayer().GetDevices())
-    {
-        equipment.ocsPorts += ocs->GetRadix();
-    }
-    for (const auto& port : m_wiring.ports)
-    {
-        equipment.switchedBytes += port.node >= m_wiring.hosts ? GetLinks().GetBytes(port.link) : 0;
-    }
-    GetFactories().Create<PowerModel>()->Measure(equipment, meter);
+    GetFabric().MeasurePower(meter);
 }
 
 void
 PacketFabricHelper::ReportFabric(Results& results, Time)
 {
-    auto& summary = results.GetSummary();
+    GetFabric().Report(results);
     m_ocsLayer->RecordFirstCircuits();
-    m_controller->GetLog().Report(results);
-    m_stats.Report(summary);
-    const Ticks now = Simulator::Now().GetTimeStep();
-    uint64_t marks = 0;
-    for (const auto& port : m_wiring.ports)
-    {
-        port.device->CatchUp(now);
-        marks += port.device->GetMarks();
-    }
-    GetLinks().CutOff(now);
-    summary["ecn_marks"] = marks;
-    summary["packet_switches"] = m_wiring.switches.size();
-    summary["circuit_switches"] = m_ocsLayer->GetDevices().size();
+    m_controller->Report(results);
     if (m_worstBudget)
     {
+        auto& summary = results.GetSummary();
         summary["circuit_margin_db"] = m_worstBudget->marginDb;
         summary["circuit_extinction_db"] = m_worstBudget->extinctionDb;
         summary["circuit_bit_error_rate"] = m_worstBudget->bitErrorRate;
-    }
-    if (m_credits)
-    {
-        summary["credits"] = m_credits->GetCredits();
-        summary["peak_buffer_packets"] = m_credits->GetPeakOccupancy();
-        summary["virtual_channels"] = m_credits->GetVirtualChannels();
     }
 }
 

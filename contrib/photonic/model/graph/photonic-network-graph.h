@@ -118,6 +118,12 @@ class NetworkGraph
     /// Hears that the link of a port has another end, rate, delay or condition.
     using Listener = std::function<void(uint32_t port)>;
 
+    /// @return whether a link can have so many bits per second: from 1 kb/s to 100 Tb/s
+    static constexpr bool IsRate(uint64_t rate)
+    {
+        return rate >= 1'000 && rate <= 100'000'000'000'000;
+    }
+
     /// Add hosts, which are named "h0", "h1" and so on. @throws InputError after a switch
     void AddHosts(uint32_t count);
     /// Add a packet switch; a level of 0 is worked out. @return its node
@@ -187,6 +193,14 @@ class NetworkGraph
     const std::vector<std::string>& GetLayers() const;
     /// @return the buffers of a port
     PortBuffers GetBuffers(uint32_t port) const;
+
+    /// @return whether any port has its own value of a member of PortBuffers
+    template <typename Member>
+    bool HasOwn(Member PortBuffers::* member) const
+    {
+        return std::ranges::any_of(m_buffers, [&](auto& each) { return bool(each.*member); });
+    }
+
     /// @return the switch of a host whose only port has a fixed link each way to one, or NONE
     uint32_t GetOnlySwitch(uint32_t host) const;
 

@@ -60,7 +60,7 @@ LinkSettings::GetTypeId()
 void
 LinkSettings::CheckRate(DataRate rate, const std::string& place)
 {
-    if (rate < DataRate(1'000) || rate > DataRate(100'000'000'000'000))
+    if (!NetworkGraph::IsRate(rate.GetBitRate()))
     {
         throw InputError(place, "must be from 1 kb/s to 100 Tb/s");
     }

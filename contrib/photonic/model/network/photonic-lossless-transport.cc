@@ -2,15 +2,17 @@
 
 #include "photonic-lossless-transport.h"
 
+#include "ns3/enum.h"
 #include "ns3/photonic-components.h"
 
 namespace ns3::photonic
 {
 
-PHOTONIC_REGISTER(LosslessTransport,
-                  "lossless",
-                  "No TCP: credit-based packets on a fat tree or dragonfly, and the fabric's own "
-                  "circuits or segments on a Benes switch or AWGR network.");
+PHOTONIC_REGISTER(
+    LosslessTransport,
+    "lossless",
+    "No TCP: credit-based packets in a network of packet switches, and the fabric's own "
+    "circuits or segments on a Benes switch or AWGR network.");
 
 TypeId
 LosslessTransport::GetTypeId()
@@ -22,7 +24,7 @@ LosslessTransport::GetTypeId()
             .SetGroupName("Photonic")
             .AddConstructor<LosslessTransport>()
             .AddAttribute("PacketSize",
-                          "The payload of a packet on a fat tree or dragonfly.",
+                          "The payload of a packet in a network of packet switches.",
                           UintegerValue(256),
                           MakeUintegerAccessor(&LosslessTransport::m_packetSize),
                           MakeBytesChecker(1, 1 << 20))
@@ -36,7 +38,19 @@ LosslessTransport::GetTypeId()
                           "channel. auto is twice a link's round trip, and at least 16.",
                           StringValue("auto"),
                           MakeAutoAccessor<UintegerValue>(&LosslessTransport::m_credits, credits),
-                          MakeAutoChecker(credits));
+                          MakeAutoChecker(credits))
+            .AddAttribute("SwitchQueues",
+                          "Where packets wait. output: for their next link alone. input: in line "
+                          "at the link that they came by, which feeds one output at a time.",
+                          EnumValue(OUTPUT),
+                          MakeEnumAccessor<Queues>(&LosslessTransport::m_queues),
+                          MakeEnumChecker(OUTPUT, "output", INPUT, "input"))
+            .AddAttribute("VirtualChannels",
+                          "With input queues, the lines side by side at each input, each with its "
+                          "own credits. More are added where paths could deadlock.",
+                          UintegerValue(1),
+                          MakeUintegerAccessor(&LosslessTransport::m_virtualChannels),
+                          MakeUintegerChecker<uint32_t>(1, 64));
     return tid;
 }
 
@@ -44,13 +58,23 @@ void
 LosslessTransport::Check(const Topology& topology) const
 {
     topology.CheckLossless();
+    if (!topology.GetCircuitControl())
+    {
+        topology.GetResults()->WarnIfSet(*this, {}, "the network has no packet switches");
+    }
+    else if (m_queues == OUTPUT)
+    {
+        topology.GetResults()->WarnIfSet(*this, {"VirtualChannels"}, "switch_queues is \"output\"");
+    }
 }
 
 void
 LosslessTransport::Install(Ptr<Topology> topology)
 {
-    topology->Install();
-    m_carrier = &topology->GetLosslessCarrier({m_packetSize, m_headerSize, m_credits.value_or(0)});
+    topology->InstallGraph();
+    m_makesPackets = topology->GetPacketFabric() != nullptr;
+    m_carrier = &topology->GetLosslessCarrier(
+        {m_packetSize, m_headerSize, m_credits.value_or(0), m_queues == INPUT, m_virtualChannels});
     m_carrier->SetListener(m_listener);
 }
 
@@ -68,6 +92,22 @@ void
 LosslessTransport::Carry(const Transfer& transfer)
 {
     m_carrier->Carry(transfer);
+}
+
+Framing
+LosslessTransport::GetFraming() const
+{
+    if (m_makesPackets)
+    {
+        return {m_packetSize, m_headerSize};
+    }
+    return m_carrier ? m_carrier->GetFraming() : Framing{0, 0};
+}
+
+TransportTraits
+LosslessTransport::GetTraits(const Topology&) const
+{
+    return {.losesFrames = false};
 }
 
 void

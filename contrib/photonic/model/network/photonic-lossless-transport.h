@@ -25,12 +25,24 @@ class LosslessTransport : public Transport
     void Install(Ptr<Topology> topology) override;
     void SetListener(TransferListener* listener) override;
     void Carry(const Transfer& transfer) override;
+    Framing GetFraming() const override;
+    TransportTraits GetTraits(const Topology& topology) const override;
     void Report(Results& results) override;
 
   private:
+    /// Where packets wait in a switch.
+    enum Queues
+    {
+        OUTPUT,
+        INPUT
+    };
+
     uint32_t m_packetSize;             ///< The payload of a packet.
     uint32_t m_headerSize;             ///< What a packet takes on the wire besides.
     std::optional<uint32_t> m_credits; ///< Packets that a link's receiver holds.
+    Queues m_queues;                   ///< Where packets wait.
+    uint32_t m_virtualChannels;        ///< Side by side at each such input.
+    bool m_makesPackets{false};        ///< Whether the fabric cuts transfers as this says.
     Carrier* m_carrier{nullptr};       ///< The fabric's carrier, which the topology owns.
 };
 

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+// The path of a packet. photonic-credit-links.cc sets the network up and follows its changes.
+
 #include "photonic-credit-network.h"
 
 #include "ns3/simulator.h"
@@ -15,8 +17,6 @@ constexpr uint32_t LOOKAHEAD = 8;
 constexpr size_t LOADS_IN_A_BATCH = 64;
 /// The state of a smaller network stays in the cache by itself.
 constexpr size_t PORTS_BEYOND_CACHE = 2048;
-/// Reconfigurations may turn a packet back, so a path can be longer than any loop-free one.
-constexpr size_t SPARE_HOPS = 1000;
 
 void
 Prefetch(const void* address)
@@ -26,97 +26,13 @@ Prefetch(const void* address)
     asm volatile("");
 }
 
+uint32_t
+HashPair(const Transfer& transfer)
+{
+    return Mix(uint64_t{transfer.source} << 32 | transfer.destination);
+}
+
 } // namespace
-
-/// The queues of one switch, for adaptive routing.
-class CreditNetwork::Probe : public QueueProbe
-{
-  public:
-    explicit Probe(const Port* ports)
-        : m_ports(ports)
-    {
-    }
-
-    bool HasBacklog(uint32_t port) const override
-    {
-        return m_ports[port].waiting > 0;
-    }
-
-  private:
-    const Port* m_ports;
-};
-
-CreditNetwork::CreditNetwork(Context context, const CreditSettings& settings)
-    : m_context(std::move(context)),
-      m_settings(settings),
-      m_clock(m_context.rate),
-      m_delay(m_context.delay.GetTimeStep()),
-      m_latency(m_context.wiring.switches.at(0)->GetLatency().GetTimeStep()),
-      m_hopLimit(std::min<size_t>(m_context.wiring.switches.size() + SPARE_HOPS, UINT16_MAX)),
-      m_ports(m_context.wiring.ports.size()),
-      m_numberOf(m_ports.size()),
-      m_turns(m_context.wiring.hosts)
-{
-    if (m_settings.credits == 0)
-    {
-        const Ticks packetTime =
-            std::max<Ticks>(m_clock(settings.packetSize + settings.headerSize), 1);
-        const Ticks roundTrip = 2 * (packetTime + m_delay) + m_latency;
-        m_settings.credits =
-            std::clamp<Ticks>((2 * roundTrip + packetTime - 1) / packetTime, 16, 1 << 30);
-    }
-    uint32_t numbered = 0;
-    for (const auto& ports : m_context.wiring.portsOfNode)
-    {
-        m_firstPort.push_back(numbered);
-        for (const auto port : ports)
-        {
-            m_numberOf[port] = numbered++;
-        }
-    }
-    for (uint32_t port = 0; port < m_ports.size(); ++port)
-    {
-        const auto& wired = m_context.wiring.ports[port];
-        auto& state = m_ports[m_numberOf[port]];
-        state.node = wired.node;
-        state.link = wired.link;
-        state.rank = wired.rank;
-        state.reachesHost = m_context.wiring.ports[wired.peer].node < m_turns.size();
-        m_ports[m_numberOf[wired.peer]].inputRank = wired.rank;
-        CreditNetwork::Resume(port);
-    }
-    for (const auto& each : m_context.wiring.switches)
-    {
-        each->PreferSpraying();
-    }
-    AddChannel();
-}
-
-uint32_t
-CreditNetwork::GetCredits() const
-{
-    return m_settings.credits;
-}
-
-uint32_t
-CreditNetwork::GetPeakOccupancy() const
-{
-    return m_peakOccupancy;
-}
-
-uint32_t
-CreditNetwork::GetVirtualChannels() const
-{
-    return m_channels;
-}
-
-void
-CreditNetwork::AddChannel()
-{
-    Lane empty;
-    empty.credits = m_settings.credits;
-    m_lanes.resize(++m_channels * m_ports.size(), empty);
-}
 
 void
 CreditNetwork::Carry(const Transfer& transfer)
@@ -127,12 +43,13 @@ CreditNetwork::Carry(const Transfer& transfer)
         m_freeMessages.push_back(m_messages.size());
         m_messages.emplace_back();
     }
-    uint32_t message = m_freeMessages.back();
+    const uint32_t index = m_freeMessages.back();
     m_freeMessages.pop_back();
-    const uint64_t packets = (transfer.bytes + m_settings.packetSize - 1) / m_settings.packetSize;
-    m_messages[message] = {transfer, transfer.bytes, std::max<uint64_t>(packets, 1)};
-    m_turns.at(transfer.source).Push(std::move(message));
-    Serve(transfer.source);
+    const uint64_t packets =
+        std::max<uint64_t>((transfer.bytes + m_settings.packetSize - 1) / m_settings.packetSize, 1);
+    auto& message = m_messages[index];
+    message = {transfer, transfer.bytes, packets, packets, message.placing, false};
+    Place(index);
     ScheduleRun();
 }
 
@@ -150,8 +67,10 @@ void
 CreditNetwork::ScheduleRun()
 {
     RecordLoads();
-    const Ticks next =
-        std::min({m_departures.GetNextTime(), m_arrivals.GetNextTime(), m_lookups.GetNextTime()});
+    const Ticks next = std::min({m_departures.GetNextTime(),
+                                 m_arrivals.GetNextTime(),
+                                 m_lookups.GetNextTime(),
+                                 m_refunds.GetNextTime()});
     if (next < m_nextRun)
     {
         m_nextRun = next;
@@ -182,7 +101,11 @@ CreditNetwork::Run()
         }
         else if (m_lookups.GetNextTime() == m_now)
         {
-            Forward(m_lookups.Pop().cell);
+            Admit(m_lookups.Pop().cell);
+        }
+        else if (m_refunds.GetNextTime() == m_now)
+        {
+            HandleRefund(m_refunds.Pop());
         }
         else
         {
@@ -232,10 +155,9 @@ CreditNetwork::PrefetchArrivals()
     {
         Prefetch(&GetLane(later->cell.input, later->cell.channel));
     }
-    if (const uint32_t node = m_ports[m_arrivals.Peek(LOOKAHEAD)->port].node;
-        node >= m_turns.size())
+    if (const uint32_t node = m_ports[m_arrivals.Peek(LOOKAHEAD)->port].node; node >= m_hosts)
     {
-        Prefetch(PeekPointer(m_context.wiring.switches[node - m_turns.size()]));
+        Prefetch(m_switches[node]);
     }
 }
 
@@ -243,51 +165,112 @@ void
 CreditNetwork::Serve(uint32_t port)
 {
     auto& state = m_ports[port];
-    if (state.isBusy)
+    if (state.blocks != 0)
     {
         return;
     }
-    if (state.node < m_turns.size())
+    // A host that forwards sends its own packets and others' in turn.
+    const bool isOfHost = state.node < m_hosts;
+    if (isOfHost && (state.waiting == 0 || (state.isHostsTurn = !state.isHostsTurn)) &&
+        Inject(port))
+    {
+        return;
+    }
+    if (state.waiting == 0)
+    {
+        return;
+    }
+    if (m_settings.isInputQueued)
+    {
+        ServeInputs(port);
+    }
+    else
+    {
+        uint32_t channel = state.turn;
+        for (uint32_t tried = 0; tried < m_channels; ++tried)
+        {
+            channel = channel + 1 == m_channels ? 0 : channel + 1;
+            if (GetLane(port, channel).head != NONE && GetLane(state.peer, channel).credits > 0)
+            {
+                state.turn = channel;
+                Send(port, channel, Dequeue(port, channel), NONE);
+                return;
+            }
+        }
+    }
+    if (isOfHost && state.blocks == 0)
     {
         Inject(port);
-        return;
-    }
-    uint32_t channel = state.turn;
-    for (uint32_t tried = 0; tried < m_channels && state.waiting > 0; ++tried)
-    {
-        channel = channel + 1 == m_channels ? 0 : channel + 1;
-        if (GetLane(port, channel).head != NONE && GetLane(state.peer, channel).credits > 0)
-        {
-            state.turn = channel;
-            Send(port, channel, Dequeue(port, channel), NONE);
-            return;
-        }
     }
 }
 
-void
+bool
 CreditNetwork::Inject(uint32_t port)
 {
-    auto& turns = m_turns[m_ports[port].node];
-    if (turns.IsEmpty() || GetLane(m_ports[port].peer, 0).credits == 0)
+    auto& turns = m_turns[port];
+    const uint32_t peer = m_ports[port].peer;
+    const uint32_t channel = m_settings.virtualChannels == 1 ? 0 : FindRoomiest(peer, 0);
+    while (!turns.IsEmpty() && GetLane(peer, channel).credits > 0)
     {
+        Turn turn = turns.Pop();
+        auto& message = m_messages[turn.message];
+        if (message.placing != turn.placing || message.waiting == 0)
+        {
+            continue;
+        }
+        const auto& transfer = message.transfer;
+        const uint32_t payload = std::min<uint64_t>(message.unsent, m_settings.packetSize);
+        message.unsent -= payload;
+        const bool isLast = --message.waiting == 0;
+        const RouteHeader header{transfer.destination, HashPair(transfer), turn.path};
+        if (m_context.meter)
+        {
+            m_context.meter(transfer.source, transfer.destination, payload);
+        }
+        Send(port,
+             channel,
+             {m_now, header, turn.message, payload, NONE, 0, 0, NONE},
+             isLast && !std::exchange(message.isSent, true) ? turn.message : NONE);
+        if (!isLast)
+        {
+            turns.Push(std::move(turn));
+        }
+        return true;
+    }
+    return false;
+}
+
+void
+CreditNetwork::Place(uint32_t index)
+{
+    auto& message = m_messages[index];
+    const uint32_t placing = ++message.placing;
+    const uint32_t firstPort = m_firstPort.at(message.transfer.source);
+    auto* const own = m_switches[message.transfer.source];
+    RouteHeader header{message.transfer.destination, HashPair(message.transfer)};
+    if (!own || own->GetUnit() != PacketSwitch::PACKET)
+    {
+        // Without a route it waits for ReleaseHeld.
+        if (const uint32_t port = own ? own->Route(header, Probe(&m_ports[firstPort])) : 0;
+            port != NO_PORT)
+        {
+            m_turns[firstPort + port].Push({index, placing, header.path});
+            Serve(firstPort + port);
+        }
         return;
     }
-    uint32_t index = turns.Pop();
-    auto& message = m_messages[index];
-    const auto& transfer = message.transfer;
-    const uint32_t payload = std::min<uint64_t>(message.unsent, m_settings.packetSize);
-    message.unsent -= payload;
-    const uint32_t flow = Mix(uint64_t{transfer.source} << 32 | transfer.destination);
-    const Cell cell{m_now, {transfer.destination, flow}, index, payload, NONE, 0, 0, NONE};
-    if (m_context.meter)
+    // It waits at the port of every way, and each takes a packet of it whenever it can.
+    const auto found = own->GetRouter()->Find(header).ports;
+    const std::vector<uint16_t> ports(found.begin(), found.end());
+    for (uint32_t way = 0; way < ports.size(); ++way)
     {
-        m_context.meter(transfer.source, transfer.destination, payload);
-    }
-    Send(port, 0, cell, message.unsent == 0 ? index : NONE);
-    if (message.unsent > 0)
-    {
-        turns.Push(std::move(index));
+        if (way == 0 || ports[way] != ports[way - 1])
+        {
+            auto taken = header;
+            own->GetRouter()->Take(taken, way);
+            m_turns[firstPort + ports[way]].Push({index, placing, taken.path});
+            Serve(firstPort + ports[way]);
+        }
     }
 }
 
@@ -295,28 +278,40 @@ void
 CreditNetwork::Send(uint32_t port, uint32_t channel, const Cell& cell, uint32_t endedMessage)
 {
     auto& state = m_ports[port];
+    const auto& kind = m_kinds[state.kind];
     const uint32_t bytes = std::max(cell.payload + m_settings.headerSize, 1U);
-    const Ticks end = m_now + m_clock(bytes);
-    state.isBusy = true;
-    GetLane(state.peer, channel).credits -= state.reachesHost ? 0 : 1;
+    const Ticks end = m_now + (kind.isExact ? kind.clock(bytes) : m_clocks[port].Send(bytes));
+    state.blocks = BUSY;
+    GetLane(state.peer, channel).credits -= state.reachesSink ? 0 : 1;
     m_loads.push_back({end, state.link, bytes});
     if (m_loads.size() == LOADS_IN_A_BATCH)
     {
         RecordLoads();
     }
     m_departures.Push({end, port, cell.input, cell.channel, endedMessage});
-    m_arrivals.Push({end + m_delay, state.peer, channel, cell});
+    Arrival arrival{end + kind.delay, state.peer, channel, cell};
+    if (m_hasMixedDelays && cell.input != NONE &&
+        m_kinds[m_ports[m_ports[cell.input].upstream].kind].delay != kind.delay)
+    {
+        ReturnCredit(std::exchange(arrival.cell.input, NONE), cell.channel, end);
+    }
+    m_arrivals.Push(arrival);
 }
 
 void
 CreditNetwork::HandleDeparture(const Departure& departure)
 {
-    m_ports[departure.port].isBusy = false;
+    m_ports[departure.port].blocks &= ~BUSY;
+    Serve(departure.port);
     if (departure.input != NONE)
     {
         --GetLane(departure.input, departure.channel).occupancy;
+        if (m_settings.isInputQueued)
+        {
+            m_ports[departure.input].isFeeding = false;
+            AdvanceInput(departure.input, departure.channel);
+        }
     }
-    Serve(departure.port);
     if (departure.message != NONE)
     {
         m_listener->NotifySent(m_messages[departure.message].transfer.id);
@@ -324,15 +319,52 @@ CreditNetwork::HandleDeparture(const Departure& departure)
 }
 
 void
+CreditNetwork::AddCredit(uint32_t input, uint32_t channel)
+{
+    if (GetLane(input, channel).credits++ == 0)
+    {
+        Serve(m_ports[input].upstream);
+    }
+}
+
+void
+CreditNetwork::ReturnCredit(uint32_t input, uint16_t channel, Ticks time)
+{
+    m_refunds.Push(
+        {time + m_kinds[m_ports[m_ports[input].upstream].kind].delay, input, channel, true});
+}
+
+void
+CreditNetwork::HandleRefund(const Refund& refund)
+{
+    if (refund.isCredit)
+    {
+        AddCredit(refund.input, refund.channel);
+        return;
+    }
+    --GetLane(refund.input, refund.channel).occupancy;
+    ReturnCredit(refund.input, refund.channel, m_now);
+    if (m_settings.isInputQueued)
+    {
+        AdvanceInput(refund.input, refund.channel);
+    }
+}
+
+void
 CreditNetwork::HandleArrival(Arrival arrival)
 {
     auto& cell = arrival.cell;
-    if (cell.input != NONE && GetLane(cell.input, cell.channel).credits++ == 0)
+    if (cell.input != NONE)
     {
-        Serve(m_ports[cell.input].upstream);
+        AddCredit(cell.input, cell.channel);
     }
-    if (m_ports[arrival.port].node < m_turns.size())
+    const auto& port = m_ports[arrival.port];
+    if (port.isSink || port.node == cell.header.destination)
     {
+        if (!port.isSink)
+        {
+            ReturnCredit(arrival.port, arrival.channel, m_now);
+        }
         Deliver(cell);
         return;
     }
@@ -346,14 +378,29 @@ CreditNetwork::HandleArrival(Arrival arrival)
                                   std::to_string(cell.header.destination) + " has crossed " +
                                   std::to_string(m_hopLimit) + " switches in vain");
     }
-    else if (m_latency > 0)
+    else if (const Ticks latency = m_latencies[port.node]; latency > 0)
     {
-        m_lookups.Push({m_now + m_latency, cell});
+        m_lookups.Push({m_now + latency, cell});
     }
     else
     {
-        Forward(cell);
+        Admit(cell);
     }
+}
+
+void
+CreditNetwork::Admit(const Cell& cell)
+{
+    if (m_settings.isInputQueued)
+    {
+        auto& lane = m_inputs[cell.channel * m_ports.size() + cell.input];
+        if (std::exchange(lane.isTaken, true))
+        {
+            Append(lane.head, lane.tail, cell);
+            return;
+        }
+    }
+    Forward(cell);
 }
 
 void
@@ -361,32 +408,40 @@ CreditNetwork::Forward(Cell cell)
 {
     const auto& input = m_ports[cell.input];
     const uint32_t firstPort = m_firstPort[input.node];
-    const uint32_t output =
-        m_context.wiring.switches[input.node - m_turns.size()]->Route(cell.header,
-                                                                      Probe(&m_ports[firstPort]));
+    const uint32_t output = m_switches[input.node]->Route(cell.header, Probe(&m_ports[firstPort]));
     if (output == NO_PORT)
     {
-        NS_ABORT_MSG_UNLESS(m_observer, "Only an outage may leave a packet without a route");
-        m_observer->NotifyHit(m_messages[cell.message].transfer.source,
-                              cell.header.destination,
-                              OutageObserver::Effect::HELD);
-        m_held.push_back(cell);
+        HandleUnroutable(cell);
         return;
     }
     const uint32_t port = firstPort + output;
     auto& state = m_ports[port];
-    const uint32_t channel = cell.channel + (state.rank <= input.inputRank ? 1 : 0);
+    const uint32_t abreast = m_settings.virtualChannels;
+    const uint32_t channel = (abreast == 1 ? cell.channel : cell.channel / abreast * abreast) +
+                             (state.rank <= input.inputRank ? abreast : 0);
     if (channel == m_channels)
     {
         AddChannel();
     }
     // An idle port has nothing queued that has a credit, so this packet overtakes none.
-    if (!state.isBusy && GetLane(state.peer, channel).credits > 0)
+    if (state.blocks == 0 && !m_settings.isInputQueued && GetLane(state.peer, channel).credits > 0)
     {
         Send(port, channel, cell, NONE);
         return;
     }
+    auto& lane = GetLane(port, channel);
+    Append(lane.head, lane.tail, cell);
+    ++state.waiting;
+    if (m_settings.isInputQueued)
+    {
+        m_inputs[cell.channel * m_ports.size() + cell.input].output = port;
+        Serve(port);
+    }
+}
 
+void
+CreditNetwork::Append(uint32_t& head, uint32_t& tail, const Cell& cell)
+{
     if (m_freeCells.empty())
     {
         m_freeCells.push_back(m_cells.size());
@@ -398,23 +453,26 @@ CreditNetwork::Forward(Cell cell)
     {
         Prefetch(&m_cells[m_freeCells[m_freeCells.size() - LOOKAHEAD]]);
     }
-    cell.next = NONE;
     m_cells[index] = cell;
-    auto& lane = GetLane(port, channel);
-    (lane.head == NONE ? lane.head : m_cells[lane.tail].next) = index;
-    lane.tail = index;
-    ++state.waiting;
+    m_cells[index].next = NONE;
+    (head == NONE ? head : m_cells[tail].next) = index;
+    tail = index;
+}
+
+CreditNetwork::Cell
+CreditNetwork::Unlink(uint32_t& entry)
+{
+    const uint32_t index = entry;
+    entry = m_cells[index].next;
+    m_freeCells.push_back(index);
+    return m_cells[index];
 }
 
 CreditNetwork::Cell
 CreditNetwork::Dequeue(uint32_t port, uint32_t channel)
 {
-    auto& lane = GetLane(port, channel);
-    const uint32_t index = lane.head;
-    lane.head = m_cells[index].next;
-    m_freeCells.push_back(index);
     --m_ports[port].waiting;
-    return m_cells[index];
+    return Unlink(GetLane(port, channel).head);
 }
 
 void
@@ -436,57 +494,6 @@ CreditNetwork::Deliver(const Cell& cell)
         m_freeMessages.push_back(cell.message);
         m_listener->NotifyDelivered(transfer.id);
     }
-}
-
-OutageMode
-CreditNetwork::Prepare(OutageMode, OutageObserver& observer)
-{
-    m_observer = &observer;
-    return OutageMode::DRAIN;
-}
-
-Time
-CreditNetwork::Drain(uint32_t wiredPort)
-{
-    const uint32_t port = m_numberOf[wiredPort];
-    // The queue is routed anew rather than waited for: its credits may depend on packets that are
-    // themselves waiting for this reconfiguration to end.
-    m_now = Simulator::Now().GetTimeStep();
-    for (uint32_t channel = 0; channel < m_channels; ++channel)
-    {
-        while (GetLane(port, channel).head != NONE)
-        {
-            m_held.push_back(Dequeue(port, channel));
-        }
-    }
-    const Ticks packetTime = m_clock(m_settings.packetSize + m_settings.headerSize);
-    return TimeStep(m_now + (m_ports[port].isBusy ? packetTime : 0) + m_delay);
-}
-
-void
-CreditNetwork::Interrupt(uint32_t port, uint32_t)
-{
-    NS_ASSERT_MSG(m_ports[m_numberOf[port]].waiting == 0, "The port was not drained");
-}
-
-void
-CreditNetwork::Resume(uint32_t port)
-{
-    // Credits belong to the buffer, so a new circuit starts with the places that are free in it.
-    const uint32_t peer = m_numberOf[m_context.wiring.ports[port].peer];
-    m_ports[m_numberOf[port]].peer = peer;
-    m_ports[peer].upstream = m_numberOf[port];
-}
-
-void
-CreditNetwork::ReleaseHeld()
-{
-    m_now = Simulator::Now().GetTimeStep();
-    for (const auto& cell : std::exchange(m_held, {}))
-    {
-        Forward(cell);
-    }
-    ScheduleRun();
 }
 
 } // namespace ns3::photonic

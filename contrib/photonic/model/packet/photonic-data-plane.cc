@@ -7,6 +7,23 @@
 namespace ns3::photonic
 {
 
+std::vector<PacketSwitch*>
+Wiring::ListSwitches() const
+{
+    std::vector<PacketSwitch*> all;
+    for (const auto* list : {&switches, &hostSwitches})
+    {
+        for (const auto& each : *list)
+        {
+            if (each)
+            {
+                all.push_back(PeekPointer(each));
+            }
+        }
+    }
+    return all;
+}
+
 EthernetPlane::EthernetPlane(const Wiring& wiring)
     : m_wiring(wiring)
 {
@@ -16,7 +33,7 @@ OutageMode
 EthernetPlane::Prepare(OutageMode mode, OutageObserver& observer)
 {
     m_mode = mode;
-    for (const auto& each : m_wiring.switches)
+    for (auto* each : m_wiring.ListSwitches())
     {
         // A switch that has no route holds as much as one of its ports would.
         const uint64_t room = std::max<uint64_t>(each->GetPort(0)->GetQueueSize(), 1);
@@ -30,6 +47,13 @@ Time
 EthernetPlane::Drain(uint32_t port)
 {
     return m_wiring.ports[port].device->GetClearTime();
+}
+
+Time
+EthernetPlane::Hold(uint32_t port)
+{
+    m_wiring.ports[port].device->SetHeld(true);
+    return m_wiring.ports[port].device->GetFlightEnd();
 }
 
 void
@@ -51,7 +75,7 @@ EthernetPlane::Resume(uint32_t port)
 void
 EthernetPlane::ReleaseHeld()
 {
-    for (const auto& each : m_wiring.switches)
+    for (auto* each : m_wiring.ListSwitches())
     {
         each->ReleaseHeld();
     }

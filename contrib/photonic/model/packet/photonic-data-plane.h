@@ -10,7 +10,7 @@
 namespace ns3::photonic
 {
 
-/// How a packet fabric is put together. Its nodes are numbered as in its LinkRecorder.
+/// The devices of a packet fabric, numbered as in its NetworkGraph, which this follows.
 struct Wiring
 {
     /// A port, with the link that it sends into.
@@ -28,11 +28,26 @@ struct Wiring
     std::vector<Ptr<PacketSwitch>> switches;        ///< The other nodes.
     std::vector<Port> ports;                        ///< Of all nodes.
     std::vector<std::vector<uint32_t>> portsOfNode; ///< Each node's ports, in its own order.
+    /// By host, the switch within one that has a choice of ports or is on an OCS; else null.
+    std::vector<Ptr<PacketSwitch>> hostSwitches{};
+
+    /// @return the switch of a node; null for a host that has none
+    PacketSwitch* FindSwitch(uint32_t node) const
+    {
+        if (node >= hosts)
+        {
+            return PeekPointer(switches[node - hosts]);
+        }
+        return node < hostSwitches.size() ? PeekPointer(hostSwitches[node]) : nullptr;
+    }
+
+    /// @return all switches, those within hosts last
+    std::vector<PacketSwitch*> ListSwitches() const;
 
     /// @return the switch of a port that belongs to one
     PacketSwitch& GetSwitchOf(uint32_t port) const
     {
-        return *switches[ports[port].node - hosts];
+        return *FindSwitch(ports[port].node);
     }
 };
 
@@ -77,6 +92,7 @@ class EthernetPlane : public DataPlane
 
     OutageMode Prepare(OutageMode mode, OutageObserver& observer) override;
     Time Drain(uint32_t port) override;
+    Time Hold(uint32_t port) override;
     void Interrupt(uint32_t port, uint32_t newPeer) override;
     void Resume(uint32_t port) override;
     void ReleaseHeld() override;

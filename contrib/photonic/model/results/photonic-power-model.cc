@@ -2,7 +2,11 @@
 
 #include "photonic-power-model.h"
 
+#include "photonic-results.h"
+
 #include "ns3/double.h"
+#include "ns3/photonic-attributes.h"
+#include "ns3/photonic-input-error.h"
 #include "ns3/photonic-schema.h"
 #include "ns3/uinteger.h"
 
@@ -11,9 +15,20 @@ namespace ns3::photonic
 
 PHOTONIC_REGISTER_SECTION(PowerModel, "power");
 
+namespace
+{
+
+constexpr double USUAL_SWITCH_WATTS = 136;
+constexpr double USUAL_TRANSCEIVER_WATTS = 2.2;
+/// The rate of the equipment that those are taken from.
+constexpr uint64_t USUAL_RATE = 100'000'000'000;
+
+} // namespace
+
 TypeId
 PowerModel::GetTypeId()
 {
+    const auto rate = MakeDataRateChecker();
     static TypeId tid =
         TypeId("ns3::photonic::PowerModel")
             .SetParent<Object>()
@@ -22,7 +37,7 @@ PowerModel::GetTypeId()
             .AddAttribute("SwitchW",
                           "The static power of a packet switch with switch_ports ports. Each port "
                           "in use is charged its share. Assumed, after a 36-port EDR switch.",
-                          DoubleValue(136),
+                          DoubleValue(USUAL_SWITCH_WATTS),
                           MakeDoubleAccessor(&PowerModel::m_switchWatts),
                           MakeDoubleChecker<double>(0, 1e6))
             .AddAttribute("SwitchPorts",
@@ -38,9 +53,21 @@ PowerModel::GetTypeId()
             .AddAttribute("TransceiverW",
                           "The power of each end of a cable. Assumed, after a 100 Gb/s active "
                           "optical cable whose maximum is 2.5 W.",
-                          DoubleValue(2.2),
+                          DoubleValue(USUAL_TRANSCEIVER_WATTS),
                           MakeDoubleAccessor(&PowerModel::m_transceiverWatts),
                           MakeDoubleChecker<double>(0, 1e3))
+            .AddAttribute("ReferenceRate",
+                          "The rate of a port that switch_w and transceiver_w are for. auto is "
+                          "100 Gb/s for their defaults, and link_rate for a value of your own.",
+                          StringValue("auto"),
+                          MakeAutoAccessor<DataRateValue>(&PowerModel::m_referenceRate, rate),
+                          MakeAutoChecker(rate))
+            .AddAttribute("RateExponent",
+                          "A port's and a transceiver's watts grow with this power of its rate; "
+                          "with 0 they are the same at every rate. Assumed.",
+                          DoubleValue(0),
+                          MakeDoubleAccessor(&PowerModel::m_rateExponent),
+                          MakeDoubleChecker<double>(0, 2))
             .AddAttribute("RingMw",
                           "The tuning power of a ring; a circuit passes two, so a 16x16 OCS draws "
                           "96 mW. Sourced: Michelogiannakis et al. 2019.",
@@ -59,13 +86,52 @@ PowerModel::GetPowerUse(const Equipment& equipment) const
 }
 
 void
+PowerModel::Check(Results& results) const
+{
+    if (m_referenceRate && m_referenceRate->GetBitRate() == 0)
+    {
+        throw InputError("power.reference_rate", "must be above zero");
+    }
+    if (m_rateExponent == 0)
+    {
+        results.WarnIfSet(*this, {"ReferenceRate"}, "power.rate_exponent is 0");
+    }
+}
+
+double
+PowerModel::Weigh(const std::map<uint64_t, uint64_t>& byRate,
+                  uint64_t count,
+                  bool isDefault,
+                  uint64_t nominalRate) const
+{
+    const uint64_t reference =
+        m_referenceRate.value_or(isDefault ? USUAL_RATE : nominalRate).GetBitRate();
+    double weight = byRate.empty() ? static_cast<double>(count) : 0;
+    for (const auto& [rate, ports] : byRate)
+    {
+        weight +=
+            static_cast<double>(ports) *
+            std::pow(static_cast<double>(rate) / static_cast<double>(reference), m_rateExponent);
+    }
+    return weight;
+}
+
+void
 PowerModel::Measure(const Equipment& equipment, PowerMeter& meter) const
 {
     constexpr double ringsPerCircuit = 2;
+    const double switchPorts = Weigh(equipment.switchPortsByRate,
+                                     equipment.switchPorts,
+                                     m_switchWatts == USUAL_SWITCH_WATTS,
+                                     equipment.nominalRate);
+    const double transceivers = Weigh(equipment.transceiversByRate,
+                                      equipment.transceivers,
+                                      m_transceiverWatts == USUAL_TRANSCEIVER_WATTS,
+                                      equipment.nominalRate);
     meter.Add("packet_switches",
-              {equipment.switchPorts * m_switchWatts / m_switchPorts,
+              {switchPorts * m_switchWatts / m_switchPorts,
                equipment.switchedBytes * 8.0 * m_picojoulesPerBit / 1e12});
-    meter.Add("transceivers", {equipment.transceivers * m_transceiverWatts});
+    meter.Add("transceivers", {transceivers * m_transceiverWatts});
     meter.Add("circuit_switches", {equipment.ocsPorts * ringsPerCircuit * m_ringMilliwatts / 1e3});
 }
 

@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef PHOTONIC_IDLE_PATHS_H
+#define PHOTONIC_IDLE_PATHS_H
+
+#include "photonic-graph-routes.h"
+
+#include "ns3/photonic-topology.h"
+
+namespace ns3::photonic
+{
+
+/// The shortest paths of a network as it was built, which no circuit or failure changes.
+class IdlePaths
+{
+  public:
+    /// @param graph the network @param latency of a switch that has none of its own
+    IdlePaths(std::shared_ptr<const NetworkGraph> graph, Time latency);
+
+    /// @return the path between two hosts that takes the fastest link at each hop
+    Topology::IdlePath Find(uint32_t source, uint32_t destination);
+
+  private:
+    /// The sums over a part of a path.
+    struct Stretch
+    {
+        Ticks latency{0};        ///< Of its links and switches.
+        double slowest{0};       ///< The most seconds that a bit takes on one link.
+        double secondsPerBit{0}; ///< On all links.
+    };
+
+    /// Add the link of a port to a stretch.
+    void Cross(uint32_t port, Stretch& stretch) const;
+    /// @return the stretch from one node towards a host, as far as another node, both included
+    Stretch Walk(uint32_t first, uint32_t last, uint32_t destination);
+
+    std::shared_ptr<const NetworkGraph> m_graph;   ///< The network.
+    Ticks m_latency;                               ///< Of a switch that has none of its own.
+    GraphRoutes m_routes;                          ///< Its routes.
+    std::vector<uint32_t> m_edgeOf;                ///< By host, its only switch, or else itself.
+    std::unordered_map<uint64_t, Stretch> m_known; ///< Between those.
+};
+
+} // namespace ns3::photonic
+
+#endif // PHOTONIC_IDLE_PATHS_H
