@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from ns3_photonic.running.runner import run as run
     from ns3_photonic.scenario import Scenario as Scenario
     from ns3_photonic.study import reproduce as reproduce
+    from ns3_photonic.sweeps._search import break_even as break_even
     from ns3_photonic.sweeps.runner import sweep as sweep
     from ns3_photonic.sweeps.spec import SweepSpec as SweepSpec
     from photonic_plots import Run as Run
@@ -30,6 +31,7 @@ _LAZY = {
     "ns3_photonic.running.runner": ["check", "run"],
     "ns3_photonic.scenario": ["Scenario"],
     "ns3_photonic.study": ["reproduce"],
+    "ns3_photonic.sweeps._search": ["break_even"],
     "ns3_photonic.sweeps.runner": ["sweep"],
     "ns3_photonic.sweeps.spec": ["SweepSpec"],
     "photonic_plots": ["Run", "Sweep", "load"],

@@ -7,6 +7,17 @@ from photonic_plots.errors import NothingToPlotError, ResultsError, ResultsWarni
 from photonic_plots.results import Run, Sweep, load
 
 if TYPE_CHECKING:
+    from photonic_plots._break_even import break_even as break_even
+    from photonic_plots._machine import job_gantt as job_gantt
+    from photonic_plots._machine import machine_use as machine_use
+    from photonic_plots._messages import message_tails as message_tails
+    from photonic_plots._messages import slowdown as slowdown
+    from photonic_plots._messages import slowdown_table as slowdown_table
+    from photonic_plots._messages import tails_table as tails_table
+    from photonic_plots._transport import queue_depth as queue_depth
+    from photonic_plots._transport import queue_table as queue_table
+    from photonic_plots._transport import retransmission_table as retransmission_table
+    from photonic_plots._transport import sequence as sequence
     from photonic_plots.benes import benes_fabric as benes_fabric
     from photonic_plots.distributions import link_utilization as link_utilization
     from photonic_plots.distributions import message_times as message_times
@@ -14,12 +25,14 @@ if TYPE_CHECKING:
     from photonic_plots.intervals import means as means
     from photonic_plots.matrices import circuit_matrix as circuit_matrix
     from photonic_plots.matrices import traffic_matrix as traffic_matrix
+    from photonic_plots.network import link_loads as link_loads
     from photonic_plots.network import topology as topology
     from photonic_plots.page import Code as Code
     from photonic_plots.page import Headlines as Headlines
     from photonic_plots.page import Notice as Notice
     from photonic_plots.page import Plot as Plot
     from photonic_plots.page import Section as Section
+    from photonic_plots.page import Steps as Steps
     from photonic_plots.page import write_page as write_page
     from photonic_plots.report import comparison_sections as comparison_sections
     from photonic_plots.report import run_sections as run_sections
@@ -33,18 +46,23 @@ if TYPE_CHECKING:
     from photonic_plots.series import tcp_window as tcp_window
     from photonic_plots.style import save as save
     from photonic_plots.sweeps import means_table as means_table
+    from photonic_plots.sweeps import relative_means as relative_means
     from photonic_plots.sweeps import sweep_bars as sweep_bars
     from photonic_plots.sweeps import sweep_heatmap as sweep_heatmap
     from photonic_plots.sweeps import sweep_lines as sweep_lines
     from photonic_plots.timeline import rank_timeline as rank_timeline
 
 _LAZY = {
+    "_break_even": ["break_even"],
+    "_machine": ["job_gantt", "machine_use"],
+    "_messages": ["message_tails", "slowdown", "slowdown_table", "tails_table"],
+    "_transport": ["queue_depth", "queue_table", "retransmission_table", "sequence"],
     "benes": ["benes_fabric"],
     "distributions": ["link_utilization", "message_times"],
     "intervals": ["mean_interval", "means"],
     "matrices": ["circuit_matrix", "traffic_matrix"],
-    "network": ["topology"],
-    "page": ["Code", "Headlines", "Notice", "Plot", "Section", "write_page"],
+    "network": ["link_loads", "topology"],
+    "page": ["Code", "Headlines", "Notice", "Plot", "Section", "Steps", "write_page"],
     "report": [
         "comparison_sections",
         "run_sections",
@@ -54,7 +72,7 @@ _LAZY = {
     ],
     "series": ["goodput", "layer_throughput", "link_throughput", "tcp_rtt", "tcp_window"],
     "style": ["save"],
-    "sweeps": ["means_table", "sweep_bars", "sweep_heatmap", "sweep_lines"],
+    "sweeps": ["means_table", "relative_means", "sweep_bars", "sweep_heatmap", "sweep_lines"],
     "timeline": ["rank_timeline"],
 }
 _MODULE_OF = {name: module for module, names in _LAZY.items() for name in names}

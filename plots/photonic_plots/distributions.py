@@ -1,13 +1,12 @@
 """Figures of how message times and link loads are distributed."""
 
-from collections.abc import Iterable
-
 import numpy as np
 import numpy.typing as npt
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from photonic_plots.errors import NothingToPlotError
 from photonic_plots.intervals import require_column
 from photonic_plots.results import Run
 from photonic_plots.style import (
@@ -26,15 +25,26 @@ from photonic_plots.units import Quantity, choose
 _STEPS = 1000
 
 
-def _sample_positions(count: int) -> npt.NDArray[np.int64]:
+def sample_positions(count: int) -> npt.NDArray[np.int64]:
     """Positions in a sorted sample that trace its curve: evenly spread, and dense at both ends."""
     tail = np.geomspace(1, count, _STEPS // 5)
     positions = np.concatenate([np.linspace(0, count - 1, _STEPS), tail - 1, count - tail])
     return np.unique(np.rint(positions).astype(np.int64))
 
 
-def _split_messages(run: Run, by: str | None) -> Iterable[tuple[str, pd.DataFrame]]:
-    messages = run.messages
+def counted_messages(run: Run, warm_up: float | None) -> pd.DataFrame:
+    """The messages that were sent from a time on: by default, from the end of the run's warm-up."""
+    return run.messages[run.messages["start_s"] >= (run.warm_up if warm_up is None else warm_up)]
+
+
+def curves_of_messages(
+    runs: Runs, by: str | None, warm_up: float | None
+) -> list[tuple[str, pd.DataFrame]]:
+    """The messages of each run, or those of a single run split by a column."""
+    labelled = runs_with(runs, "messages")
+    if not isinstance(runs, Run):
+        return [(label, counted_messages(run, warm_up)) for label, run in labelled.items()]
+    run, messages = runs, counted_messages(runs, warm_up)
     if by is None:
         few = (key for key in ("job", "kind") if 1 < messages[key].nunique() <= len(PALETTE))
         by = next(few, None)
@@ -46,20 +56,19 @@ def _split_messages(run: Run, by: str | None) -> Iterable[tuple[str, pd.DataFram
 
 
 @styled
-def message_times(runs: Runs, *, by: str | None = None, ax: Axes | None = None) -> Figure:
+def message_times(
+    runs: Runs, *, by: str | None = None, warm_up: float | None = None, ax: Axes | None = None
+) -> Figure:
     """The cumulative distribution of the times that delivered messages took.
 
     Several runs get a curve each. One run is split by a column of its messages: by default by job
-    if it has several, else by kind.
+    if it has several, else by kind. Messages sent before `warm_up` seconds are left out.
     """
-    labelled = runs_with(runs, "messages")
-    curves = (
-        _split_messages(runs, by)
-        if isinstance(runs, Run)
-        else [(label, run.messages) for label, run in labelled.items()]
-    )
+    curves = curves_of_messages(runs, by, warm_up)
+    if all(messages.empty for _, messages in curves):
+        raise NothingToPlotError("no message was sent after the warm-up")
     figure, ax = axes(ax)
-    times = pd.concat([run.messages["time_s"] for run in labelled.values()])
+    times = pd.concat([messages["time_s"] for _, messages in curves])
     shortest, longest = times[times > 0].min(), times.max()
     if longest > 20 * shortest:
         ax.set(xscale="log", xlim=(shortest / 1.5, longest * 1.5))
@@ -70,7 +79,7 @@ def message_times(runs: Runs, *, by: str | None = None, ax: Axes | None = None) 
             continue
         # A message to oneself can take no time, which a logarithmic axis shows at its left edge.
         ordered = np.maximum(np.sort(messages["time_s"]), ax.get_xlim()[0])
-        positions = _sample_positions(len(ordered))
+        positions = sample_positions(len(ordered))
         ax.plot(
             np.append(ordered[0], ordered[positions]),
             np.append(0, (positions + 1) / len(ordered)),
@@ -102,7 +111,7 @@ def link_utilization(runs: Runs, *, layer: str | None = None, ax: Axes | None = 
         if links.empty:
             continue
         ordered = np.sort(links["utilization"].fillna(0))[::-1]
-        positions = _sample_positions(len(ordered))
+        positions = sample_positions(len(ordered))
         ax.plot(
             np.append(positions / len(ordered), 1),
             np.append(ordered[positions], ordered[-1]),

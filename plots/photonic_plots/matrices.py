@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 
 from photonic_plots.errors import NothingToPlotError
 from photonic_plots.results import Run
-from photonic_plots.style import COLORMAP, add_colorbar, axes, ink_on, runs_with, styled
+from photonic_plots.style import COLORMAP, add_colorbar, axes, ink_on, literal, runs_with, styled
 from photonic_plots.units import Quantity, choose
 
 _MOST_CELLS = 200
@@ -100,15 +100,25 @@ def traffic_matrix(run: Run, *, by: str = "host", ax: Axes | None = None) -> Fig
 
 @styled
 def circuit_matrix(run: Run, *, time: float | None = None, ax: Axes | None = None) -> Figure:
-    """How many optical circuits lead from each pod or group to each, at a time or at the end."""
+    """How many optical circuits lead from each pod, group or switch to each, at a time or the end."""
     runs_with(run, "nodes")
     circuits = run.circuits_at(time)
-    if circuits.empty:
+    circuits = circuits[circuits["src"] != circuits["dst"]]
+    ends, noun = circuits[["src", "dst"]].to_numpy(np.int64), run.group_noun
+    if not len(ends):
         raise NothingToPlotError(f"{run.folder}: the run has no optical circuits")
-    ends = _groups_of(run, circuits[["src", "dst"]])
-    count = run.nodes["group"].max() + 1
+    members = None
+    if run.nodes["group"].max() > 0 and run.nodes["group"].to_numpy()[ends].min() >= 0:
+        ends, count = _groups_of(run, ends), run.nodes["group"].max() + 1
+    else:
+        members = np.union1d(run.links[run.links["ocs"] >= 0]["src"], ends)
+        ends, count, noun = np.searchsorted(members, ends), len(members), "switch"
     figure, ax = axes(ax, _SIZE)
-    image = _draw_matrix(ax, ends, None, count, 1, run.group_noun)
+    image = _draw_matrix(ax, ends, None, count, 1, noun)
+    if members is not None and count <= _MOST_ANNOTATED_CELLS:
+        names = [literal(name, 14) for name in run.nodes.get("name", run.nodes["node"])[members]]
+        ax.set_xticks(range(count), names, rotation=35, ha="right", rotation_mode="anchor")
+        ax.set_yticks(range(count), names)
     if count <= _MOST_ANNOTATED_CELLS:
         for (row, column), number in zip(*np.unique(ends, axis=0, return_counts=True), strict=True):
             color = ink_on(image, number)

@@ -1,6 +1,7 @@
 """One self-contained HTML page from titled sections of text, tables and figures."""
 
 import base64
+import math
 import numbers
 import os
 import re
@@ -20,6 +21,8 @@ from photonic_plots.style import FORMATS, render, save
 from photonic_plots.units import choose, describe, format_quantity
 
 _MOST_ROWS = 500
+_CHARACTERS_ACROSS = 132
+_CELL_PADDING = 3
 _SIGNATURE = b'<meta name="generator" content="ns3-photonic">'
 
 
@@ -53,7 +56,14 @@ class Notice:
     text: str
 
 
-Item = str | pd.DataFrame | Figure | Plot | Headlines | Code | Notice
+@dataclass(frozen=True)
+class Steps:
+    """Figures of which one shows at a time, each by the label of its button."""
+
+    plots: Mapping[str, Plot]
+
+
+Item = str | pd.DataFrame | Figure | Plot | Steps | Headlines | Code | Notice
 
 
 class Section:
@@ -79,27 +89,56 @@ def cell_text(value: object, unit: str = "") -> str:
     return format_quantity(float(value), unit) if isinstance(value, numbers.Real) else str(value)
 
 
+def _parts(widths: list[int], keys: int) -> list[list[int]]:
+    """Columns in groups that each fit the page, with the first `keys` repeated in all."""
+    while keys > 1 and sum(widths[:keys]) > _CHARACTERS_ACROSS / 2:
+        keys -= 1
+    room = max(_CHARACTERS_ACROSS - sum(widths[:keys]), _CHARACTERS_ACROSS / 2)
+    total = sum(widths[keys:])
+    parts: dict[int, list[int]] = {}
+    for column in range(keys, len(widths)):
+        middle = sum(widths[keys:column]) + widths[column] / 2
+        parts.setdefault(int(middle / total * math.ceil(total / room)), []).append(column)
+    return [[*range(keys), *part] for part in parts.values() or [[]]]
+
+
 def _table(frame: pd.DataFrame) -> dict[str, Any]:
+    units, keys = frame.attrs.get("units"), 1
     if any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index):
+        keys = frame.index.nlevels
         frame = frame.reset_index(names=[name or "" for name in frame.index.names])
-    quantities = [describe(str(column)) for column in frame.columns]
+    quantities = [describe(str(column), units) for column in frame.columns]
     names = [quantity.name for quantity in quantities]
-    rows = [
-        [cell_text(value, unit) for value, (_, unit) in zip(row, quantities, strict=True)]
-        for row in frame.head(_MOST_ROWS).itertuples(index=False)
+    columns = [
+        [name if names.count(name) == 1 else str(frame.columns[index])]
+        + [cell_text(value, unit) for value in frame.iloc[:_MOST_ROWS, index]]
+        for index, (name, unit) in enumerate(quantities)
+    ]
+    numeric = [
+        all(re.match(r"[-+−]?\d[^_]{,32}$|(–|yes|no|)$", cell) for cell in cells[1:])
+        for cells in columns
+    ]
+    # Headings and texts wrap between their words, and numbers do not.
+    widths = [
+        _CELL_PADDING
+        + max(map(len, [*cells[0].split(), *(c if whole else c[:24] for c in cells[1:]), ""]))
+        for cells, whole in zip(columns, numeric, strict=True)
     ]
     return {
-        "columns": [
-            name if names.count(name) == 1 else column
-            for name, column in zip(names, frame.columns, strict=True)
+        "parts": [
+            {
+                "numeric": [numeric[index] for index in part],
+                "lines": list(zip(*(columns[index] for index in part), strict=True)) or [()],
+            }
+            for part in _parts(widths, min(keys, len(columns)))
         ],
-        "numeric": [
-            all(re.match(r"[-+−]?\d[^_]{,32}$|(–|yes|no|)$", row[index]) for row in rows)
-            for index in range(len(names))
-        ],
-        "rows": rows,
+        "shown": min(len(frame), _MOST_ROWS),
         "total": len(frame),
     }
+
+
+def _steps(steps: Steps) -> dict[str, Any]:
+    return {label: _picture(plot) for label, plot in steps.plots.items()}
 
 
 def _picture(plot: Plot) -> dict[str, Any]:
@@ -112,8 +151,8 @@ def _picture(plot: Plot) -> dict[str, Any]:
 
 def _blocks(section: Section) -> list[tuple[str, list[Any]]]:
     """The items in runs of one kind, so that neighbouring figures can share a row."""
-    prepare: dict[str, Any] = {"DataFrame": _table, "Plot": _picture}
-    kinds = (pd.DataFrame, Plot, Headlines, Code, Notice, str)
+    prepare: dict[str, Any] = {"DataFrame": _table, "Plot": _picture, "Steps": _steps}
+    kinds = (pd.DataFrame, Plot, Steps, Headlines, Code, Notice, str)
     runs = groupby(section.items, lambda i: next(k.__name__ for k in kinds if isinstance(i, k)))
     return [
         (kind, [prepare[kind](item) if kind in prepare else item for item in items])

@@ -1,27 +1,42 @@
 """What goes into the report of a run, of several runs side by side, and of a sweep."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
-import tomli_w
 from matplotlib.figure import Figure
 
-from photonic_plots import sweeps
+from photonic_plots._machine import job_gantt, machine_use
+from photonic_plots._messages import message_tails, slowdown, slowdown_table, tails_table
+from photonic_plots._sections import HEADLINES, flatten, plot, scenario_code, table
+from photonic_plots._sweep_report import sweep_sections as sweep_sections
+from photonic_plots._transport import queue_depth, queue_table, retransmission_table, sequence
 from photonic_plots.benes import benes_fabric
 from photonic_plots.distributions import link_utilization, message_times
-from photonic_plots.errors import NothingToPlotError
+from photonic_plots.errors import NothingToPlotError, ResultsError
 from photonic_plots.matrices import circuit_matrix, traffic_matrix
-from photonic_plots.network import topology
-from photonic_plots.page import Code, Headlines, Item, Notice, Plot, Section, cell_text, write_page
+from photonic_plots.network import link_loads, topology
+from photonic_plots.page import (
+    Code,
+    Headlines,
+    Item,
+    Notice,
+    Plot,
+    Section,
+    Steps,
+    cell_text,
+    write_page,
+)
 from photonic_plots.results import Folder, Run, Sweep, load
 from photonic_plots.series import goodput, layer_throughput, link_throughput, tcp_rtt, tcp_window
-from photonic_plots.style import PALETTE
+from photonic_plots.style import FORMATS
 from photonic_plots.timeline import rank_timeline
-from photonic_plots.units import describe
+from photonic_plots.units import choose, describe, format_quantity
 
 
 def _rank_timeline(run: Run) -> Figure:
@@ -30,15 +45,21 @@ def _rank_timeline(run: Run) -> Figure:
     return rank_timeline(run)
 
 
-_GOODPUT = "Payload over all hosts, counted when the transport hands it over."
+_GOODPUT = "Payload over all hosts, by when it reached them."
 _MESSAGE_TIMES = "From a message's start to its delivery."
 _UTILIZATION = "Each link's share of its capacity, over the whole run."
+_TAILS = "The same on logarithmic axes, which show the slowest messages."
+_SLOWDOWN = "A message's time over the time that it would take alone, for bins of sizes."
 _RUN_FIGURES: dict[str, list[tuple[Callable[[Run], Figure], str]]] = {
     "Traffic": [
         (goodput, _GOODPUT),
-        (message_times, _MESSAGE_TIMES),
         (traffic_matrix, "Payload between hosts. White cells had none."),
         (_rank_timeline, "What each rank did. Spells shorter than a pixel mix their colours."),
+    ],
+    "Message times": [
+        (message_times, _MESSAGE_TIMES),
+        (message_tails, _TAILS),
+        (slowdown, _SLOWDOWN),
     ],
     "Network": [
         (topology, "The network at the end of the run. Parallel links make a line heavier."),
@@ -47,53 +68,27 @@ _RUN_FIGURES: dict[str, list[tuple[Callable[[Run], Figure], str]]] = {
         (link_utilization, _UTILIZATION),
         (circuit_matrix, "Optical circuits at the end of the run."),
     ],
-    "TCP": [
+    "Queues": [(queue_depth, "The bytes that waited at the ports with the highest peaks.")],
+    "Connections": [
+        (sequence, "The connection that suffered most, around its first loss."),
         (tcp_window, "Congestion windows of the busiest connections."),
         (tcp_rtt, "Round-trip times of the busiest connections."),
     ],
 }
-_HEADLINES = [
-    "completion_time_s",
-    "throughput_bps",
-    "message_time_p99_s",
-    "mean_switch_hops",
-    "frames_dropped",
-    "timeouts",
-    "reconfigurations",
-    "contended_flow_share",
-    "static_power_w",
-    "dynamic_power_w",
-]
-_STEERED_LAYERS = ("agg-core", "global")
 _MOST_RECORDS_AS_COLUMNS = 6
-_MOST_SWEEP_PANELS = 8
+_MOST_STEPS = 12
+_MOST_DRAWN_LINKS = 30_000
+_MOST_LISTED = 10
 _MOST_COMPARED_NETWORKS = 3
 
 
-def _plot(draw: Callable[[], Figure], caption: str, name: str) -> list[Plot]:
-    try:
-        return [Plot(draw(), caption, name)]
-    except NothingToPlotError:
-        return []
-
-
-def _flatten(document: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """Dotted keys and their values; a list of tables is numbered."""
-    for key, value in document.items():
-        if isinstance(value, list) and value and all(isinstance(v, dict) for v in value):
-            value = value[0] if len(value) == 1 else dict(enumerate(value))
-        if isinstance(value, dict):
-            yield from _flatten(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}", value
-
-
 def _summary_texts(run: Run) -> dict[str, str]:
+    units = run.units()
     shown_elsewhere = ("schema_version", "reason", "warnings", "jobs")
     summary = {key: value for key, value in run.summary.items() if key not in shown_elsewhere}
     return {
-        key: str(value) if key == "seed" else cell_text(value, describe(key).unit)
-        for key, value in _flatten(summary)
+        key: str(value) if key == "seed" else cell_text(value, describe(key, units).unit)
+        for key, value in flatten(summary)
     }
 
 
@@ -106,30 +101,98 @@ def _notices(run: Run, prefix: str = "") -> list[Notice]:
     return [Notice(prefix + text) for text in texts]
 
 
-def _scenario_code(scenario: Mapping[str, Any]) -> list[Item]:
-    def without_nulls(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: without_nulls(item) for key, item in value.items() if item is not None}
-        return [without_nulls(item) for item in value] if isinstance(value, list) else value
-
-    return [Code(tomli_w.dumps(without_nulls(scenario)))] if scenario else []
-
-
 def _side_by_side(columns: Mapping[str, Mapping[str, str]]) -> pd.DataFrame:
     series = {label: pd.Series(texts, dtype=str) for label, texts in columns.items()}
     return pd.concat(series, axis=1, sort=False)
 
 
-def _records(table: pd.DataFrame) -> pd.DataFrame:
-    """A wide table, turned on its side if it has few rows."""
-    if len(table) > _MOST_RECORDS_AS_COLUMNS:
-        return table
-    texts = {
-        describe(key).name: [cell_text(value, describe(key).unit) for value in table[key]]
-        for key in table.columns
+def _records(records: pd.DataFrame) -> list[Item]:
+    """A wide table: on its side if it has few rows, and else without what all rows agree in."""
+    units = records.attrs.get("units")
+
+    def texts(key: str, rows: int) -> list[str]:
+        return [cell_text(value, describe(key, units).unit) for value in records[key][:rows]]
+
+    if len(records) <= _MOST_RECORDS_AS_COLUMNS:
+        columns = {describe(key).name: texts(key, len(records)) for key in records.columns}
+        first = next(iter(columns))
+        return [pd.DataFrame(columns).set_index(first).T.rename_axis(index=first)]
+    alike = [key for key in records.columns if records[key].nunique(dropna=False) == 1]
+    common = "; ".join(f"{describe(key).name}: {texts(key, 1)[0]}" for key in alike)
+    return [*([f"The same in all rows. {common}."] if alike else []), records.drop(columns=alike)]
+
+
+def _spans(run: Run) -> list[tuple[float, float]]:
+    """Times between which the circuits stand still, cut shorter if loads were recorded."""
+    end = run.summary.get("end_time_s") or 0
+    edges = np.unique([0, *run.circuits["time_s"], end])
+    most = int(np.clip(_MOST_DRAWN_LINKS // max(1, len(run.links)), 3, _MOST_STEPS))
+    spans = list(pairwise(edges[edges <= end]))
+    if len(spans) > most:
+        return [spans[index] for index in np.linspace(0, len(spans) - 1, most).round().astype(int)]
+    while 0 < len(spans) < most and not run.link_series.empty:
+        first, last = max(spans, key=lambda span: span[1] - span[0])
+        index = spans.index((first, last))
+        spans[index : index + 1] = pairwise([first, (first + last) / 2, last])
+    return spans
+
+
+def _over_time(run: Run) -> list[Item]:
+    spans = _spans(run)
+    if len(spans) < 2 or run.nodes.empty:
+        return []
+    plots = {}
+    has_loads = not run.link_series.empty
+    for number, (start, end) in enumerate(spans, 1):
+        figure = link_loads(run, start, end) if has_loads else topology(run, time=start)
+        first, last = format_quantity(start, "s"), format_quantity(end, "s")
+        plots[f"{number}: {first}"] = Plot(figure, f"From {first} to {last}.")
+    words = ["Choose a time, and step with the arrow keys."]
+    if has_loads:
+        words.append("A line has the colour of its busiest link; grey ones carried nothing.")
+    else:
+        words.append("With record.link_series = true, the links also show their loads.")
+    if (settings := run.circuits["time_s"].nunique()) > len(spans):
+        words.append(f"These are {len(spans)} of the {settings:,} settings of the circuits.")
+    return [" ".join(words), Steps(plots)]
+
+
+def _jobs(run: Run) -> list[Item]:
+    items: list[Item] = [*plot(partial(job_gantt, run), "The hosts of each job.", "job_gantt")]
+    for column in ("busy_hosts", "waiting_jobs", "fragmentation"):
+        items += plot(partial(machine_use, run, column), "", column)
+    return [*items, *_records(run.jobs)]
+
+
+def _tables(run: Run) -> dict[str, list[Item]]:
+    """What follows the figures of each section."""
+    warm_up = f"Messages sent before {format_quantity(run.warm_up, 's')} are left out."
+
+    def slowdowns() -> pd.DataFrame:
+        return slowdown_table(run).drop(columns="median_bytes")
+
+    def losses() -> pd.DataFrame:
+        return retransmission_table(run).query("retransmissions > 0").head(_MOST_LISTED)
+
+    return {
+        "Message times": [
+            *table(partial(tails_table, run), *[warm_up] * bool(run.warm_up)),
+            *table(slowdowns),
+        ],
+        "Queues": table(lambda: queue_table(run).head(_MOST_LISTED)),
+        "Connections": table(losses),
     }
-    first = next(iter(texts))
-    return pd.DataFrame(texts).set_index(first).T.rename_axis(index=first)
+
+
+def _summary(run: Run, texts: Mapping[str, str]) -> Item:
+    if not (declared := run.declared()):
+        return Code("\n".join(f"{key} = {text}" for key, text in texts.items()))
+    # A group of figures, such as the drops by cause, is explained at its first.
+    rows = [
+        (k, text, declared.pop(k.partition(".")[0], {}).get("help", ""))
+        for k, text in texts.items()
+    ]
+    return pd.DataFrame(rows, columns=["figure", "value", "meaning"])
 
 
 def run_sections(run: Run) -> list[Section]:
@@ -137,28 +200,44 @@ def run_sections(run: Run) -> list[Section]:
     texts = _summary_texts(run)
     headlines = {
         describe(key).name: texts[key]
-        for key in _HEADLINES
+        for key in HEADLINES
         if key in texts and (run.summary[key] or key in ("completion_time_s", "frames_dropped"))
     }
     sections = [Section("Result", *_notices(run), Headlines(headlines))]
+    tables = _tables(run)
     for title, figures in _RUN_FIGURES.items():
         plots = [
-            _plot(partial(draw, run), caption, draw.__name__.strip("_"))
+            each
             for draw, caption in figures
+            for each in plot(partial(draw, run), caption, draw.__name__.strip("_"))
         ]
-        sections.append(Section(title, *(plot for found in plots for plot in found)))
+        sections.append(Section(title, *plots, *tables.get(title, [])))
+    sections.append(Section("Over time", *_over_time(run)))
     if not run.reconfigurations.empty:
-        sections.append(Section("Reconfigurations", _records(run.reconfigurations)))
+        sections.append(Section("Reconfigurations", *_records(run.reconfigurations)))
     if len(run.jobs) > 1:
-        sections.append(Section("Jobs", run.jobs))
-    record = {key: cell_text(value, describe(key).unit) for key, value in _flatten(run.record)}
-    listing = [Code("\n".join(f"{k} = {v}" for k, v in t.items())) for t in (texts, record) if t]
+        sections.append(Section("Jobs", *_jobs(run)))
+    record = {
+        key: value for key, value in run.record.items() if key not in ("contents", "declared")
+    }
+    lines = [f"{key} = {cell_text(value, describe(key).unit)}" for key, value in flatten(record)]
+    changed = "A program loaded this scenario, and may have changed it before the run."
     return [
         *sections,
-        Section("Summary", *listing[:1]),
-        Section("Configuration", *_scenario_code(run.scenario)),
-        Section("Versions and cost", *listing[1:]),
+        Section("Summary", _summary(run, texts)),
+        Section(
+            "Configuration", *[changed] * ("by_program" in record), *scenario_code(run.scenario)
+        ),
+        Section("Versions and cost", *([Code("\n".join(lines))] if lines else [])),
     ]
+
+
+def _relieved_layers(run: Run) -> list[str]:
+    """The layers of links that lead to the highest level of switches, or run within it."""
+    level = run.links["dst"].map(run.nodes["level"])
+    names = run.links[level == level.max()]["layer"].unique()
+    recorded = list(run.throughput["layer"].unique())
+    return [name for name in recorded if name in names][-1:] or recorded[-1:]
 
 
 def comparison_sections(runs: Mapping[str, Run]) -> list[Section]:
@@ -172,28 +251,29 @@ def comparison_sections(runs: Mapping[str, Run]) -> list[Section]:
     notices = [notice for label, run in runs.items() for notice in _notices(run, f"{label}: ")]
 
     figures = _side_by_side({label: _summary_texts(run) for label, run in runs.items()})
-    main = figures.loc[[key for key in (*_HEADLINES, "core_bytes") if key in figures.index]]
+    main = figures.loc[[key for key in (*HEADLINES, "core_bytes") if key in figures.index]]
     main = main[~main.fillna("–").isin(["–"]).all(axis=1)].rename(lambda k: describe(k).name)
 
-    traffic = _plot(partial(goodput, runs), _GOODPUT, "goodput")
-    traffic += _plot(partial(message_times, runs), _MESSAGE_TIMES, "message_times")
-    layers = list(first.throughput["layer"].unique())
-    for layer in [name for name in layers if name in _STEERED_LAYERS] or layers[-1:]:
+    traffic = plot(partial(goodput, runs), _GOODPUT, "goodput")
+    traffic += plot(partial(message_times, runs), _MESSAGE_TIMES, "message_times")
+    traffic += plot(partial(message_tails, runs), _TAILS, "message_tails")
+    traffic += plot(partial(slowdown, runs), _SLOWDOWN, "slowdown")
+    for layer in _relieved_layers(first):
         caption = f"What the {layer} links carried together."
-        traffic += _plot(partial(layer_throughput, runs, layer), caption, "layer_throughput")
-    traffic += _plot(partial(link_utilization, runs), _UTILIZATION, "link_utilization")
+        traffic += plot(partial(layer_throughput, runs, layer), caption, "layer_throughput")
+    traffic += plot(partial(link_utilization, runs), _UTILIZATION, "link_utilization")
     caption = f"Payload between hosts in {first_label}."
-    traffic += _plot(partial(traffic_matrix, first), caption, "traffic_matrix")
+    traffic += plot(partial(traffic_matrix, first), caption, "traffic_matrix")
     networks, timelines = [], []
     for label, run in list(runs.items())[:_MOST_COMPARED_NETWORKS]:
-        networks += _plot(partial(topology, run), f"{label}, at the end.", f"topology {label}")
-        timelines += _plot(partial(_rank_timeline, run), f"{label}.", f"rank_timeline {label}")
+        networks += plot(partial(topology, run), f"{label}, at the end.", f"topology {label}")
+        timelines += plot(partial(_rank_timeline, run), f"{label}.", f"rank_timeline {label}")
 
-    settings = _side_by_side({label: dict(_flatten(run.scenario)) for label, run in runs.items()})
+    settings = _side_by_side({label: dict(flatten(run.scenario)) for label, run in runs.items()})
     differing = settings[settings.nunique(axis=1, dropna=False) > 1]
     configuration: list[Item] = [] if differing.empty else ["The runs differ in:", differing]
     if first.scenario:
-        configuration += [f"The scenario of {first_label}:", *_scenario_code(first.scenario)]
+        configuration += [f"The scenario of {first_label}:", *scenario_code(first.scenario)]
     return [
         Section("Completion time", *notices, Headlines(headlines), main),
         Section("Traffic", *traffic),
@@ -204,86 +284,27 @@ def comparison_sections(runs: Mapping[str, Run]) -> list[Section]:
     ]
 
 
-def _sweep_plots(sweep: Sweep, metric: str) -> list[Plot]:
-    """A metric against the key with the most numeric values, in panels of few enough series."""
-    table = sweep.results
-
-    def merit(key: str) -> tuple[bool, int]:
-        settings = list(table[key].unique())
-        return len(settings) > 2 and bool(sweeps.numeric_settings(settings)), len(settings)
-
-    keys = sweeps.independent_keys(table, sorted(sweep.varied, key=merit, reverse=True), [])
-    if not keys:
-        return _plot(partial(sweeps.sweep_lines, table, "seed", metric), "By seed.", metric)
-    x, *by = keys
-    fixed: list[str] = []
-    while len(by) > 1 and len(table[by].drop_duplicates()) > len(PALETTE):
-        fixed.append(by.pop())
-    panels = table[fixed].drop_duplicates().to_dict("records") if fixed else [{}]
-    draw = sweeps.sweep_lines if merit(x)[0] else sweeps.sweep_bars
-    plots = []
-    for number, panel in enumerate(panels[:_MOST_SWEEP_PANELS], start=1):
-        where = {str(key): value for key, value in panel.items()}
-        chosen = "".join(f", {key} = {sweeps.setting_text(v)}" for key, v in where.items())
-        part = f" (panel {number} of {len(panels)})" if fixed else ""
-        caption = f"{describe(metric).name}{chosen}{part}."
-        series = table[by[0]].nunique() if len(by) == 1 else 0
-        if series <= len(PALETTE):
-            plots += _plot(partial(draw, sweep, x, metric, where=where), caption, metric)
-        if series > len(PALETTE) or (series > 2 and metric == _HEADLINES[0]):
-            heatmap = partial(sweeps.sweep_heatmap, sweep, x, by[0], metric, where=where)
-            plots += _plot(heatmap, caption, f"{metric} map")
-    return plots
-
-
-def sweep_sections(sweep: Sweep, metrics: Sequence[str] | None = None) -> list[Section]:
-    """The sections of a sweep's report: by default of the main metrics that vary."""
-    table = sweep.results
-    if metrics is None:
-        metrics = [key for key in _HEADLINES[1:] if key in table and table[key].nunique() > 1]
-        metrics = [key for key in _HEADLINES[:1] if key in table] + metrics
-    completed = table["completed"].eq(True) if "completed" in table else table["seed"].isna()
-    failed = table[~completed]
-    headlines = {
-        "Runs": f"{len(table):,}",
-        "Completed": f"{completed.sum():,}",
-        "Points": f"{len(table[sweep.varied].drop_duplicates()) if sweep.varied else 1:,}",
-        "Seeds": f"{len(sweep.seeds):,}",
-    }
-    result: list[Item] = [Headlines(headlines)]
-    if len(failed):
-        result.append(
-            Notice(
-                f"{len(failed):,} of {len(table):,} runs did not complete. They have no completion "
-                "time, so its means leave them out; their other figures cover a part of the work."
-            )
-        )
-    means = [sweeps.means_table(sweep, metrics, by=sweep.varied)] if metrics else []
-    if means:
-        result.append(
-            "Means over the seeds. Whiskers and ± give 95% confidence intervals (Student's t)."
-        )
-        result += [plot for metric in metrics for plot in _sweep_plots(sweep, metric)]
-    reasons = failed[[c for c in (*sweep.varied, "seed", "run", "status", "reason") if c in table]]
-    return [
-        Section("Result", *result),
-        Section("Means", *means),
-        Section("Runs that did not complete", *([reasons] if len(failed) else [])),
-        Section("Configuration", *_scenario_code(sweep.scenario)),
-    ]
-
-
-def write_report(results: Folder | Run | Sweep, *, formats: Sequence[str] = ()) -> Path:
+def write_report(
+    results: Folder | Run | Sweep,
+    *,
+    formats: Sequence[str] = (),
+    baseline: Mapping[str, Any] | None = None,
+) -> Path:
     """Write report.html into a run's or a sweep's folder, and return its path.
 
     For each of `formats` ("pdf", "svg", "png") the figures are also saved in `figures/`.
+    `baseline` has the settings of those runs of a sweep that the others are compared with.
     """
+    for suffix in formats:
+        choose("format", suffix, FORMATS)
     if not isinstance(results, Run | Sweep):
         results = load(results)
     name = results.folder.resolve().name
     if isinstance(results, Sweep):
-        title, sections = f"Sweep: {name}", sweep_sections(results)
+        title, sections = f"Sweep: {name}", sweep_sections(results, baseline=baseline)
         intro = f"Varied: {', '.join([*results.varied, 'seed'])}."
+    elif baseline:
+        raise ResultsError(f"{results.folder}: holds one run, and a baseline needs a sweep")
     else:
         title, sections = f"Run: {name}", run_sections(results)
         keys = [key for key in ("topology", "hosts", "transport", "seed") if key in results.summary]

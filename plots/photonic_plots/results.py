@@ -127,6 +127,11 @@ class Run:
         return {name: str(entry.get("unit", "")) for name, entry in self.declared(table).items()}
 
     @property
+    def warm_up(self) -> float:
+        """The time before which messages are left out of the statistics."""
+        return float(self.summary.get("warm_up_s") or 0)
+
+    @property
     def hosts(self) -> int:
         """The number of hosts."""
         return int(self.summary.get("hosts") or (self.nodes["kind"] == "host").sum())

@@ -28,29 +28,45 @@ _MOST_OUTLINED_OUTAGES = 60
 _MOST_POINTS = 4000
 _FEWEST_BINS = 30
 
+Floats = npt.NDArray[np.float64]
 
-def _shade_outages(ax: Axes, runs: Iterable[Run], end: float) -> None:
-    spans = pd.concat([run.reconfigurations[["start_s", "end_s"]] for run in runs])
+
+def _failures(run: Run) -> pd.DataFrame:
+    """When each failure began and ended."""
+    events = run.events[run.events["event"].isin(["down", "up"])]
+    events = events.assign(turn=events.groupby(["event", "detail"]).cumcount())
+    down, up = (events[events["event"] == name] for name in ("down", "up"))
+    spans = down.merge(up, on=["detail", "turn"], how="left")
+    return pd.DataFrame({"start_s": spans["time_s_x"], "end_s": spans["time_s_y"]})
+
+
+def _shade(ax: Axes, tables: list[pd.DataFrame], end: float, label: str, color: str) -> None:
+    spans = pd.concat([table[["start_s", "end_s"]] for table in tables])
     spans = spans.fillna({"end_s": end}).drop_duplicates()
     if spans.empty:
         return
     shade = PolyCollection(
         [[(a, 0), (a, 1), (b, 1), (b, 0)] for a, b in spans.itertuples(index=False)],
         transform=ax.get_xaxis_transform(),
-        color="#dcdcdc",
+        color=color,
         # The outline keeps an outage visible that is narrower than a pixel.
         linewidth=0.8 if len(spans) <= _MOST_OUTLINED_OUTAGES else 0,
         rasterized=len(spans) > _MOST_POINTS,
         zorder=0.6,
-        label="outage",
+        label=label,
     )
     ax.add_collection(shade, autolim=False)
 
 
-def _finish(ax: Axes, runs: Iterable[Run], quantity: Quantity, title: str | None = None) -> None:
+def finish(
+    ax: Axes, runs: Iterable[Run], quantity: Quantity, title: str | None = None, shaded: bool = True
+) -> None:
+    """Gives a figure over the whole time of some runs its limits, labels, shades and legend."""
     runs = list(runs)
     end = max(run.summary.get("end_time_s") or 0 for run in runs) or ax.dataLim.x1
-    _shade_outages(ax, runs, end)
+    if shaded:
+        _shade(ax, [_failures(run) for run in runs], end, "failure", "#fbe3d6")
+        _shade(ax, [run.reconfigurations for run in runs], end, "outage", "#dcdcdc")
     ax.set_xlim(0, end * 1.01 or None)
     top = ax.dataLim.y1 * 1.05 or 1
     ax.set_ylim(-0.01 * top, top)
@@ -68,7 +84,41 @@ def _is_comb(carried: npt.NDArray[Any]) -> bool:
     return len(carried) > _FEWEST_BINS and starts_and_stops > most
 
 
-def _draw_rate(ax: Axes, run: Run, bins: pd.DataFrame, label: str, index: int, most: int) -> None:
+def _moved_back(carried: Floats, most: Floats, room: Floats) -> Floats:
+    """Moves what exceeds `most` to the nearest earlier bins, filling each up to its `room`."""
+    carried = carried.copy()
+    for number in np.flatnonzero(carried > most):
+        excess = carried[number] - most[number]
+        free = np.clip(np.minimum(room, most) - carried, 0, None)[:number][::-1]
+        moved = np.diff(np.minimum(free.cumsum(), excess), prepend=0)
+        carried[:number] += moved[::-1]
+        carried[number] -= moved.sum()
+    return carried
+
+
+def _as_arrived(run: Run, edges: Floats, carried: Floats) -> Floats:
+    """Payload by when it arrived, where a transport has handed over more than the links can carry.
+
+    What arrives behind a loss is handed over in one lump, when the loss is repaired.
+    """
+    last_hops = run.links[run.links["dst"] < run.hosts]
+    is_local = run.summary.get("network_bytes", 0) < run.summary.get("bytes_delivered", 0)
+    if last_hops.empty or is_local:
+        return carried
+    receivers = run.messages["dst_host"].unique() if run.completed else []
+    used = last_hops[last_hops["dst"].isin(receivers)] if len(receivers) else last_hops
+    most = used["rate_bps"].sum() / 8 * np.diff(edges)
+    on_wire = run.throughput[run.throughput["layer"].isin(last_hops["layer"].unique())]
+    middles = (on_wire["time_s"] + on_wire["width_s"] / 2).clip(upper=edges[-1])
+    arrived = np.histogram(middles, edges, weights=on_wire["bytes"].astype(float))[0]
+    # Where the links' own record has no room, as with bins finer than a frame, any bin will do.
+    carried = _moved_back(_moved_back(carried, most, arrived), most, most)
+    return _moved_back(carried[::-1], most[::-1], most[::-1])[::-1]
+
+
+def _draw_rate(
+    ax: Axes, run: Run, bins: pd.DataFrame, label: str, index: int, most: int, payload: bool = False
+) -> None:
     """Draw bytes per bin as a rate. A bin without a row carried nothing."""
     if bins.empty:
         return
@@ -85,7 +135,7 @@ def _draw_rate(ax: Axes, run: Run, bins: pd.DataFrame, label: str, index: int, m
     while len(carried) > 1 and end - edges[-2] < width * merged / 2:
         carried, edges = np.append(carried[:-2], carried[-2:].sum()), np.delete(edges, -2)
     edges[-1] = min(end, edges[-1])
-    rates = 8 * carried / np.diff(edges)
+    rates = 8 * (_as_arrived(run, edges, carried) if payload else carried) / np.diff(edges)
     ax.plot(
         edges,
         np.append(rates, rates[-1]),
@@ -102,8 +152,8 @@ def goodput(runs: Runs, *, bins: int = 250, ax: Axes | None = None) -> Figure:
     labelled = runs_with(runs, "goodput")
     figure, ax = axes(ax)
     for index, (label, run) in enumerate(labelled.items()):
-        _draw_rate(ax, run, run.goodput, label, index, bins)
-    _finish(ax, labelled.values(), Quantity("Goodput", "b/s"))
+        _draw_rate(ax, run, run.goodput, label, index, bins, payload=True)
+    finish(ax, labelled.values(), Quantity("Goodput", "b/s"))
     return figure
 
 
@@ -114,7 +164,7 @@ def link_throughput(run: Run, *, bins: int = 120, ax: Axes | None = None) -> Fig
     figure, ax = axes(ax)
     for index, (layer, rows) in enumerate(run.throughput.groupby("layer", sort=False)):
         _draw_rate(ax, run, rows, str(layer), index, bins)
-    _finish(ax, [run], Quantity("Throughput of the layer", "b/s"))
+    finish(ax, [run], Quantity("Throughput of the layer", "b/s"))
     return figure
 
 
@@ -127,11 +177,11 @@ def layer_throughput(runs: Runs, layer: str, *, bins: int = 120, ax: Axes | None
     figure, ax = axes(ax)
     for index, (label, run) in enumerate(labelled.items()):
         _draw_rate(ax, run, run.throughput[run.throughput["layer"] == layer], label, index, bins)
-    _finish(ax, labelled.values(), Quantity(f"Throughput of {layer} links", "b/s"))
+    finish(ax, labelled.values(), Quantity(f"Throughput of {layer} links", "b/s"))
     return figure
 
 
-def _thin(samples: pd.DataFrame, column: str) -> pd.DataFrame:
+def thin(samples: pd.DataFrame, column: str) -> pd.DataFrame:
     """Keep the first, last, lowest and highest sample of each slice of time: what ink can show."""
     if len(samples) <= _MOST_POINTS:
         return samples
@@ -148,7 +198,7 @@ def _draw_tcp(run: Run, column: str, quantity: Quantity, most: int, ax: Axes | N
     pairs = samples.groupby(["src_host", "dst_host"])
     busiest = sorted(pairs.size().nlargest(most).index)
     for index, pair in enumerate(busiest):
-        rows = _thin(pairs.get_group(pair), column)
+        rows = thin(pairs.get_group(pair), column)
         ax.plot(
             rows["time_s"],
             rows[column],
@@ -158,7 +208,7 @@ def _draw_tcp(run: Run, column: str, quantity: Quantity, most: int, ax: Axes | N
             **line_style(index),
         )
     title = "Hosts" if pairs.ngroups <= most else f"Hosts: {most} of {pairs.ngroups:,} connections"
-    _finish(ax, [run], quantity, title)
+    finish(ax, [run], quantity, title)
     return figure
 
 

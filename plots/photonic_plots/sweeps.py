@@ -1,6 +1,7 @@
 """Figures and tables of means over seeds, with 95% intervals.
 
 Each takes a Sweep, or a frame with a row per run. `where` keeps the runs with given settings.
+`baseline` names the settings of runs that the others are shown relative to, seed by seed.
 """
 
 from collections.abc import Mapping, Sequence
@@ -16,6 +17,8 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator
 
+from photonic_plots._baseline import matching, paired, ratios
+from photonic_plots._baseline import setting_text as setting_text
 from photonic_plots.errors import NothingToPlotError, ResultsError
 from photonic_plots.intervals import as_list, means, require_column
 from photonic_plots.results import Sweep
@@ -43,13 +46,6 @@ _PARTIAL = "some runs have no value"
 _MOST_ANNOTATED = 8
 
 
-def setting_text(value: object) -> str:
-    """A varied key's value as it was written."""
-    if isinstance(value, float | np.floating):
-        return "default" if np.isnan(value) else f"{value:.12g}"
-    return str(value).lower() if isinstance(value, bool | np.bool_) else str(value)
-
-
 def independent_keys(table: pd.DataFrame, keys: Sequence[str], given: Sequence[str]) -> list[str]:
     """Those of the keys that tell runs apart which the given keys, and earlier ones, do not."""
 
@@ -63,35 +59,58 @@ def independent_keys(table: pd.DataFrame, keys: Sequence[str], given: Sequence[s
     return chosen[len(given) :]
 
 
-def _select(data: Data, shown: list[str], by: Keys, where: Where) -> tuple[pd.DataFrame, list[str]]:
+def _select(
+    data: Data, shown: list[str], by: Keys, where: Where, baseline: Where = None, metric: str = ""
+) -> tuple[pd.DataFrame, list[str]]:
     """The runs to show, and the keys that split them into series."""
     table = data.results if isinstance(data, Sweep) else data
     series = as_list(by or [])
-    for key in (*shown, *series, *(where or {})):
+    for key in (*shown, *series):
         require_column(table, key)
-    for key, value in (where or {}).items():
-        settings = table[key].map(setting_text)
-        table = table[settings == setting_text(value)]
-        if table.empty:
-            raise ResultsError(f"{key}: no run has {value!r}, only {', '.join(settings.unique())}")
+    if baseline:
+        keys = data.varied if isinstance(data, Sweep) else [*shown, *series, *(where or {})]
+        table = paired(table, keys, baseline, metric)
+    table = matching(table, where or {})
     hidden = independent_keys(table, data.varied if isinstance(data, Sweep) else [], shown + series)
     if hidden and by is not None:
         raise ResultsError(
             f"{hidden[0]}: the sweep varies it, and a mean over its values would mix unlike runs; "
             "show it, or choose one value with `where`"
         )
-    return table, series + hidden
+    # One alternative to a baseline still needs its name.
+    named = [key for key in baseline or {} if key not in (*shown, *series, *hidden)]
+    return table, series + named + hidden
 
 
-def _averaged(table: pd.DataFrame, keys: list[str], metric: str) -> pd.DataFrame:
+def _quantity(table: pd.DataFrame, metric: str, baseline: Where) -> Quantity:
+    quantity = describe(metric, table.attrs.get("units"))
+    if not baseline:
+        return quantity
+    return Quantity(f"{quantity.name} relative to {_baseline_name(baseline)}")
+
+
+def _baseline_name(baseline: Mapping[str, Any]) -> str:
+    return ", ".join(setting_text(getattr(v, "__name__", v)) for v in baseline.values())
+
+
+def _averaged(table: pd.DataFrame, keys: list[str], metric: str, baseline: Where) -> pd.DataFrame:
     """The keys as texts, and the columns mean, ci and partial."""
     require_column(table, metric)
-    rows = means(table, keys, [metric])
+    rows = ratios(table, keys, metric) if baseline else means(table, keys, [metric])
     if rows[metric].isna().all():
         raise NothingToPlotError(f"{metric}: no run has a value")
     columns = {"mean": rows[metric], "ci": rows[f"{metric}_ci95"]}
     columns["partial"] = rows[f"{metric}_n"] < rows["runs"]
-    return rows[keys].astype(object).map(setting_text).assign(**columns)
+    rows = rows[keys].astype(object).map(setting_text).assign(**columns)
+    for key in keys:
+        rows[key] = _without_folder(rows[key])
+    return rows
+
+
+def _without_folder(texts: "pd.Series[str]") -> "pd.Series[str]":
+    """Paths by their last parts, if those tell them apart."""
+    short = texts.str.replace(r"^/.*/", "", regex=True)
+    return short if short.nunique() == texts.nunique() else texts
 
 
 def _series(rows: pd.DataFrame, by: list[str]) -> list[tuple[str, pd.DataFrame]]:
@@ -138,12 +157,18 @@ def _wide_ranging(values: "pd.Series[float]") -> bool:
     return bool(values.min() > 0 and values.max() > 50 * values.min())
 
 
-def _finish(ax: Axes, rows: pd.DataFrame, y: str, by: list[str], log: bool, note: Any) -> None:
+def _finish(
+    ax: Axes, rows: pd.DataFrame, y: Quantity, by: list[str], log: bool, note: Any, relative: bool
+) -> None:
     if log:
         ax.set_yscale("log")
-    elif rows["mean"].min() >= 0:
+    elif rows["mean"].min() >= 0 and not relative:
         ax.set_ylim(0, ax.dataLim.y1 * 1.06 or 1)
-    label_axis(ax.yaxis, describe(y))
+    if relative:
+        ax.axhline(1, color="black", linewidth=0.8)
+        ax.use_sticky_edges = False
+        ax.autoscale_view(scalex=False)
+    label_axis(ax.yaxis, y)
     handles = ax.get_legend_handles_labels()[0] + ([note] if rows["partial"].any() else [])
     add_legend(ax, literal(", ".join(describe(key).name for key in by), 70) or None, handles)
 
@@ -156,6 +181,7 @@ def sweep_lines(
     *,
     by: Keys = None,
     where: Where = None,
+    baseline: Where = None,
     log: bool | None = None,
     ax: Axes | None = None,
 ) -> Figure:
@@ -163,8 +189,8 @@ def sweep_lines(
 
     `log` makes the y axis logarithmic; by default it is where the means span more than 50 times.
     """
-    table, by = _select(data, [x], by, where)
-    rows = _averaged(table, [x, *by], y)
+    table, by = _select(data, [x], by, where, baseline, y)
+    rows = _averaged(table, [x, *by], y, baseline)
     settings = list(rows[x].unique())
     numbers = numeric_settings(settings)
     places = dict(zip(settings, numbers[0] if numbers else range(len(settings)), strict=True))
@@ -187,7 +213,8 @@ def sweep_lines(
     else:
         _label_categories(ax, x, settings)
     note = Line2D([], [], linestyle="", marker="o", color="black", mfc="white", label=_PARTIAL)
-    _finish(ax, rows, y, by, _wide_ranging(rows["mean"]) if log is None else log, note)
+    log = _wide_ranging(rows["mean"]) if log is None else log
+    _finish(ax, rows, _quantity(table, y, baseline), by, log, note, bool(baseline))
     return figure
 
 
@@ -199,30 +226,33 @@ def sweep_bars(
     *,
     by: Keys = None,
     where: Where = None,
+    baseline: Where = None,
     log: bool = False,
     ax: Axes | None = None,
 ) -> Figure:
     """The mean of y for each x, with a bar for each value of `by`: by default, the other keys."""
-    table, by = _select(data, [x], by, where)
-    rows = _averaged(table, [x, *by], y)
+    table, by = _select(data, [x], by, where, baseline, y)
+    rows = _averaged(table, [x, *by], y, baseline)
     settings = list(rows[x].unique())
     series = _series(rows, by)
     width = (0.8 if by else 0.6) / len(series)
+    bottom = 1 if baseline else 0
     figure, ax = axes(ax)
     for index, (label, bars) in enumerate(series):
         places = bars[x].map(settings.index) + (index - (len(series) - 1) / 2) * width
         color = PALETTE[index % len(PALETTE)]
         whisker = {"elinewidth": 0.8, "capsize": 2}
-        height, ci = bars["mean"], bars["ci"]
-        ax.bar(places, height, width * 0.92, yerr=ci, color=color, error_kw=whisker, label=label)
+        height, shape = bars["mean"] - bottom, (width * 0.92, bottom)
+        ax.bar(places, height, *shape, yerr=bars["ci"], color=color, error_kw=whisker, label=label)
         partial = bars["partial"]
-        ax.bar(places[partial], height[partial], width * 0.92, fill=False, hatch="///", lw=0)
+        ax.bar(places[partial], height[partial], *shape, fill=False, hatch="///", lw=0)
         for place in places[height.isna()]:
             where_missing = {"transform": ax.get_xaxis_transform(), "rotation": 90, "size": 7}
             ax.text(place, 0.02, "no value", where_missing, ha="center", color=color)
     ax.set_xlim(-0.6, len(settings) - 0.4)
     _label_categories(ax, x, settings)
-    _finish(ax, rows, y, by, log, Patch(fill=False, hatch="///", label=_PARTIAL))
+    note = Patch(fill=False, hatch="///", label=_PARTIAL)
+    _finish(ax, rows, _quantity(table, y, baseline), by, log, note, bool(baseline))
     return figure
 
 
@@ -234,14 +264,21 @@ def _in_order(settings: "pd.Series[str]") -> list[str]:
 
 @styled
 def sweep_heatmap(
-    data: Data, x: str, y: str, value: str = _TIME, *, where: Where = None, ax: Axes | None = None
+    data: Data,
+    x: str,
+    y: str,
+    value: str = _TIME,
+    *,
+    where: Where = None,
+    baseline: Where = None,
+    ax: Axes | None = None,
 ) -> Figure:
     """The mean of `value` for each x and y. Up to 8 by 8 cells show their mean and interval."""
-    table, _ = _select(data, [x, y], [], where)
-    rows = _averaged(table, [x, y], value)
+    table, _ = _select(data, [x, y], [], where, baseline, value)
+    rows = _averaged(table, [x, y], value, baseline)
     columns, lines = _in_order(rows[x]), _in_order(rows[y])
     grid = rows.pivot(index=y, columns=x, values="mean").loc[lines, columns]
-    quantity = describe(value)
+    quantity = _quantity(table, value, baseline)
     figure, ax = axes(ax, (5.4, 3.4))
     image = ax.imshow(
         grid,
@@ -278,16 +315,31 @@ def sweep_heatmap(
     return figure
 
 
+def relative_means(
+    data: Data, baseline: Mapping[str, Any], metric: str = _TIME, *, by: Keys = None
+) -> pd.DataFrame:
+    """The metric's mean over the baseline's, with the columns of `means`. `M_n` counts the pairs."""
+    table, by = _select(data, [], by, None, baseline, metric)
+    return ratios(table, by, metric)
+
+
 def means_table(
-    data: Data, metrics: str | Sequence[str] = _TIME, *, by: Keys = None, where: Where = None
+    data: Data,
+    metrics: str | Sequence[str] = _TIME,
+    *,
+    by: Keys = None,
+    where: Where = None,
+    baseline: Where = None,
 ) -> pd.DataFrame:
     """A table for people: a row for each value of `by`, with cells such as "12.50 ± 0.31 ms"."""
-    table, by = _select(data, [], by, where)
     metrics = as_list(metrics)
-    rows = means(table, by, metrics)
-    text = rows[by].astype(object).map(setting_text).assign(Runs=rows["runs"])
+    table, keys = _select(data, [], by, where, baseline, metrics[0] if metrics else "seed")
+    rows = means(table, keys, metrics)
+    text = rows[keys].astype(object).map(setting_text).assign(Runs=rows["runs"])
     for metric in metrics:
-        name, unit = describe(metric)
+        if baseline:
+            rows = ratios(_select(data, [], by, where, baseline, metric)[0], keys, metric)
+        name, unit = _quantity(table, metric, baseline)
         cells = rows[[metric, f"{metric}_ci95", f"{metric}_n", "runs"]].itertuples(index=False)
         text[name] = [
             format_quantity(mean, unit, ci) + (f" ({n} of {runs})" if 0 < n < runs else "")

@@ -171,3 +171,34 @@ def test_the_outage_program_stalls_as_tcps_back_off_says(scratch, tmp_path, mode
     end = float(re.search(r"5000000 bytes arrived by (\S+) s", output)[1])
     assert stall + 0.004 < end < stall + 0.006
     assert "window from 1448 to" in output and (tmp_path / "window.svg").exists()
+
+
+def test_a_scenario_gives_the_folder_of_a_run_and_can_be_watched(tmp_path):
+    scenario = ns3_photonic.Scenario.load(ns3_photonic.example("outage"))
+    changes = {
+        "steering": {"policy": lambda p: [s.GetShifted(1) for s in p.switches], "outage": "buffer"},
+        "steering.port_poll_time": "0s",
+        "workload.message_size": "3MB",
+    }
+    experiment = ns3_photonic.load_experiment(scenario, changes, out=tmp_path / "watched")
+    experiment.Install()
+    outages = []
+    controller = experiment.GetTopology().GetController()
+    controller.TraceConnectWithoutContext("OutageEnd", outages.append)
+    assert not (tmp_path / "watched").exists()
+    experiment.Run()
+    watched, plain = ns3_photonic.load(tmp_path / "watched"), ns3_photonic.run(scenario, changes)
+    assert watched.record["contents"] == plain.record["contents"] and not watched.damage()
+    assert [each.end.GetSeconds() for each in outages] == pytest.approx(
+        list(plain.reconfigurations["end_s"])
+    )
+    with pytest.raises(InputError, match="watched: already holds a run"):
+        ns3_photonic.load_experiment(scenario, out=tmp_path / "watched")
+
+
+def test_a_scenario_that_is_refused_or_never_run_leaves_nothing(tmp_path):
+    with pytest.raises(InputError, match=r"^workload\.trace: .*absent"):
+        ns3_photonic.load_experiment({"workload": {"trace": "absent"}}, out=tmp_path / "out")
+    ns3_photonic.load_experiment({}, out=tmp_path / "out")
+    ns.Simulator.Destroy()
+    assert list(tmp_path.iterdir()) == []

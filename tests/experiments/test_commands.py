@@ -1,4 +1,5 @@
 import json
+import os
 import pkgutil
 import re
 from pathlib import Path
@@ -107,3 +108,21 @@ def test_every_study_is_described_and_its_full_size_is_valid(each, tmp_path):
         for quick in (True, False)
     ]
     assert sizes[0] <= sizes[1]
+
+
+def test_the_cache_is_shown_and_pruned_but_no_other_file(photonic, tiny, monkeypatch):
+    monkeypatch.setenv("PHOTONIC_CACHE", "cache")
+    for name, size in (("old.csv", 100), ("new.csv", 200)):
+        Path(name).write_text(f"src,dst,bytes\n0,1,{size}\n")
+        ns3_photonic.check(tiny, {"workload.trace": name})
+        for path in Path("cache").rglob("*") if name == "old.csv" else ():
+            os.utime(path, (0, 0))
+    Path("cache/workloads/mine.txt").write_text("mine")
+
+    def traces(*flags):
+        found = re.search(r"Converted traces +(\d+)", photonic("cache", *flags)[1])
+        return int(found[1]) if found else 0
+
+    assert [traces(), traces("--keep", "1MB"), traces("--prune"), traces("--clear")] == [2, 2, 1, 0]
+    assert os.listdir("cache/workloads") == ["mine.txt"]
+    assert photonic("cache", "--older-than", "3")[0] == 2

@@ -12,7 +12,7 @@ NO_FIGURES = dict.fromkeys(["nodes", "links", "messages", "timeline", "throughpu
 def test_a_runs_report_is_self_contained(write_run):
     folder = write_run()
     page = plots.write_report(folder).read_text()
-    assert page.count('src="data:image/svg+xml') == 10
+    assert page.count('src="data:image/svg+xml') == 13
     assert not re.search(r'(src|href)="(?!data:|#)', page)
     assert "<dd>4 s</dd>" in page and "drops.outage = 7" in page and "[steering]" in page
 
@@ -30,7 +30,10 @@ def test_a_sweeps_report_lists_failures_and_saves_figures(sweep_folder):
     page = plots.write_report(sweep_folder, formats=["svg"]).read_text()
     assert "1 of 18 runs did not complete" in page and "&lt;b&gt;stuck" in page
     assert "22.0 ± 2.5 s" in page
-    assert [path.name for path in (sweep_folder / "figures").iterdir()] == ["completion_time_s.svg"]
+    assert {path.name for path in (sweep_folder / "figures").iterdir()} == {
+        "completion_time_s.svg",
+        "completion_time_s-relative.svg",
+    }
 
 
 def test_a_comparison_gives_the_speed_up_and_what_differs(write_run, tmp_path):

@@ -8,6 +8,7 @@ import typer
 
 import photonic_plots
 from ns3_photonic import display
+from ns3_photonic.scenario.toml_files import parse_assignments
 
 
 def command(
@@ -17,6 +18,13 @@ def command(
         typer.Option(
             metavar="FORMAT",
             help="Also save each figure in DIR/figures, as pdf, svg or png. May be repeated.",
+        ),
+    ] = None,
+    baseline: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="KEY=VALUE",
+            help="The runs of a sweep that the others are compared with. May be repeated.",
         ),
     ] = None,
 ) -> None:
@@ -30,4 +38,5 @@ def command(
         warnings.showwarning = lambda message, *_, **__: shown.give([str(message)])
         if isinstance(results, photonic_plots.Run):
             shown.give(f"{results.folder}: {text}" for text in results.damage())
-        print(photonic_plots.write_report(results, formats=figures or ()))
+        chosen = parse_assignments(baseline) if baseline else None
+        print(photonic_plots.write_report(results, formats=figures or (), baseline=chosen))

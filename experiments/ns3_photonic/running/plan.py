@@ -152,7 +152,9 @@ class Plan:
         record["files"] = sorted(path.name for path in stage.iterdir())
         record["contents"] = _integrity.measure_all(stage)
         record["declared"] = _declared(stage)
-        (stage / "run.json").write_text(json.dumps(record, indent=2) + "\n")
+        # Indenting it all would take a third as long as a small run does.
+        entries = (f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in record.items())
+        (stage / "run.json").write_text("{\n" + ",\n".join(entries) + "\n}\n")
 
     def _in_users_terms(self, error: InputError) -> InputError:
         """The simulator knows only our prepared copies of the user's files."""

@@ -88,6 +88,8 @@ class Scenario:
     def _read(self, document: Table, base: Path, changes: Mapping[str, Any]) -> None:
         is_written_out = "schema_version" in document
         toml_files.take_version(document, SCHEMA_VERSION)
+        if is_written_out and PLUGINS not in document:
+            _forget_released_defaults(document)
         flat = dict(flatten(changes))
         if PLUGINS in flat:
             # The file's own keys may be those of the plugins that replace its own.
@@ -227,6 +229,15 @@ def as_scenario(scenario: ScenarioLike, changes: Mapping[str, Any] | None = None
     return Scenario.load(scenario, changes)
 
 
+def _forget_released_defaults(document: Table) -> None:
+    """Release 0.1 wrote out these values of keys whose default, auto, gives the same."""
+    steering = document.get("steering")
+    if isinstance(steering, dict) and not {"outage_time", "device"} & steering.keys():
+        released = {"outage": "drop", "rule_update_time": "78us", "port_poll_time": "204ms"}
+        if all(steering.get(name) == value for name, value in released.items()):
+            document["steering"] = {k: v for k, v in steering.items() if k not in released}
+
+
 def with_present_plugins(scenario: Scenario) -> Scenario:
     """A scenario keeps its plugins as they were compiled for it. This takes up later edits."""
     plugins = scenario._tables.plugins
@@ -242,6 +253,12 @@ def attachments(scenario: Scenario) -> list[Attachment]:
     """The objects from Python that a scenario holds."""
     given = (value for section in scenario.sections for value in section.given.values())
     return [value for value in given if isinstance(value, Attachment)]
+
+
+def active_key(scenario: Scenario, dotted: str) -> Key | None:
+    """The chosen components' key of a name, if they have one."""
+    sections, name, _ = scenario._find(dotted)
+    return next((key for section in sections for key in section.active if key.name == name), None)
 
 
 def reads(scenario: Scenario, dotted: str, idle: Container[str | None] = ()) -> bool:

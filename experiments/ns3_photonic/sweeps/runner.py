@@ -74,7 +74,13 @@ class PreparedSweep:
     """A sweep that has been validated whole, and has written nothing yet."""
 
     def __init__(
-        self, spec: SweepSpec, folder: Path, jobs: int | None, progress: bool, title: str = ""
+        self,
+        spec: SweepSpec,
+        folder: Path,
+        jobs: int | None,
+        progress: bool,
+        title: str = "",
+        given: set[str] | None = None,
     ) -> None:
         if jobs is not None and jobs < 1:
             raise InputError("jobs", f"{jobs} is below the least, 1")
@@ -107,7 +113,8 @@ class PreparedSweep:
             self._memory_per_run = max(self._memory_per_run, int(facts.get("memory_bytes", 0)))
             warnings.update(facts.get("warnings", []))
             idle[id(point)] = list(map(sys.intern, facts.get("idle_attributes", [])))
-        self._given: set[str] = set()
+        self._given = set() if given is None else given
+        """The warnings that have been given, perhaps by an earlier sweep."""
         for key in spec.varied:
             if key == LABEL or any(reads(p.scenario, key, idle.get(id(p), [])) for p in points):
                 self._used.add(key)
@@ -180,12 +187,17 @@ class PreparedSweep:
             failures = self._execute(missing, client) if missing else {}
             rows = list(self._rows(failures))
             tables.write(self._folder, self._spec.varied, rows)
-        for key in tables.keys_without_effect(self._spec.varied, rows):
-            if key != LABEL and key in self._used:
-                display.warn(f"{key} is varied, but changed no figure of any summary")
         result = Sweep(self._folder)
-        if unfinished := tables.describe_unfinished(result):
-            display.warn(unfinished)
+        idle = tables.keys_without_effect(self._spec.varied, rows)
+        texts = [
+            f"{key} is varied, but changed no figure of any summary"
+            for key in idle
+            if key != LABEL and key in self._used
+        ]
+        for text in [*texts, tables.describe_unfinished(result)]:
+            if text and text not in self._given:
+                self._given.add(text)
+                display.warn(text)
         return result
 
     def _outcomes(self, names: list[str], client: Client | None) -> Generator[local.Outcome]:

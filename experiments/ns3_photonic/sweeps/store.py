@@ -54,7 +54,7 @@ def begin(folder: Path, spec: SweepSpec, names: Set[str]) -> set[str]:
     """
     runs, earlier = folder / "runs", folder / "earlier"
     try:
-        for derived in ("results.csv", "means.csv"):
+        for derived in ("results.csv", "means.csv", "break-even.json"):
             (folder / derived).unlink(missing_ok=True)
         folders.remove_report(folder)
         description = {

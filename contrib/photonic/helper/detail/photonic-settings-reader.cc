@@ -94,7 +94,15 @@ CreateExperiment(std::istream& settings)
     Factories factories;
     for (const auto& [name, table] : scenario.sections)
     {
-        ReadSettings(name, table, factories);
+        if (name.starts_with("tcp:"))
+        {
+            // ns-3's own sockets make congestion controls too, and know nothing of factories.
+            ApplySettings(name, table);
+        }
+        else
+        {
+            ReadSettings(name, table, factories);
+        }
     }
     const auto experiment = factories.Create<Experiment>();
     for (const auto& warning : scenario.warnings)

@@ -12,7 +12,8 @@ namespace ns3::photonic
 
 /**
  * @ingroup photonic
- * Make the experiment that a scenario describes. No default of any attribute is changed.
+ * Make the experiment that a scenario describes. It changes no attribute's default, but for those
+ * of a plugin's congestion control.
  *
  * @param settings `key=value` lines: the top level first, and then under `[section]` lines, of
  * which some repeat, as `[workload]` does for each job. Values are written as attributes read them.
