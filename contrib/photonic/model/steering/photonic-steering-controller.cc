@@ -60,6 +60,20 @@ SteeringController::RunsLive() const
     return Steers() && (m_trigger != START || m_aroundFailures);
 }
 
+bool
+SteeringController::MayStillChange() const
+{
+    if (m_serving.IsPending() || (m_reconfigurer && m_reconfigurer->IsBusy()))
+    {
+        return true;
+    }
+    // Of several jobs, one may yet start or end.
+    const bool followsJobs = m_trigger == JOBS || m_trigger == PERIODIC;
+    return RunsLive() && !m_isStopped &&
+           (std::ranges::any_of(m_triggers, &EventId::IsPending) ||
+            (m_ticker && m_ticker->IsAwake()) || (followsJobs && m_jobs.size() > 1));
+}
+
 void
 SteeringController::Attach(OcsLayer& layer,
                            SteeringProblem network,

@@ -63,6 +63,8 @@ class SteeringController : public Application, public CircuitControl, public Mak
 
     /// @return whether there is a policy other than "none"
     bool Steers() const;
+    /// @return whether circuits are being changed, or a request that could change them is to come
+    bool MayStillChange() const;
     /// @return whether the OCSs are microring switches, so that their link budget applies
     bool UsesMicrorings() const;
     /// Check the attributes against a network. @throws InputError

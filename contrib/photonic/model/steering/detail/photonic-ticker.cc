@@ -51,6 +51,12 @@ Ticker::WakeAt(Time time)
     m_alarm = Simulator::Schedule(Max(time - Simulator::Now(), Time()), &Ticker::Wake, this);
 }
 
+bool
+Ticker::IsAwake() const
+{
+    return m_next.IsPending() || m_alarm.IsPending();
+}
+
 void
 Ticker::Stop()
 {

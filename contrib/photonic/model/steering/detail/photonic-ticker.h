@@ -31,6 +31,8 @@ class Ticker
     void Wake();
     /// Have the first tick come that is not before a time, unless an earlier one will.
     void WakeAt(Time time);
+    /// @return whether a tick will come without another call of Wake
+    bool IsAwake() const;
     /// Cancel all ticks for good.
     void Stop();
 
