@@ -2,6 +2,7 @@
 
 #include "photonic-experiment.h"
 
+#include "detail/photonic-job-transports.h"
 #include "detail/photonic-seed.h"
 
 #include "ns3/photonic-components.h"
@@ -145,11 +146,13 @@ void
 Experiment::ConfigureParts()
 {
     GetFactories().Configure(*m_results);
+    GetFactories().Configure(*m_scheduler);
 }
 
 void
 Experiment::DoDispose()
 {
+    m_scheduler->Dispose();
     m_replay.reset();
     Object::DoDispose();
 }
@@ -186,6 +189,12 @@ Experiment::GetTransport()
     return m_transport;
 }
 
+Ptr<JobScheduler>
+Experiment::GetScheduler() const
+{
+    return m_scheduler;
+}
+
 void
 Experiment::AddJob(Ptr<Job> job)
 {
@@ -216,11 +225,22 @@ uint64_t
 Experiment::Check()
 {
     constexpr double PROGRAM_BYTES = 30e6;
-    constexpr double NEARLY_IDLE = 0.01;
     detail::UseSeed(m_seed);
     GetTopology()->SetResults(m_results);
     const auto shape = m_topology->GetShape();
-    GetTransport()->Check(*m_topology);
+    m_topology->Check();
+    std::vector<JobService> services;
+    for (const auto& job : m_jobs)
+    {
+        services.push_back({job->GetTransport(), job->GetPriority()});
+    }
+    m_carrier = CombineTransports(GetTransport(), services);
+    m_carrier->Check(*m_topology);
+    const auto traits = m_carrier->GetTraits(*m_topology);
+    if (auto* control = m_topology->GetCircuitControl())
+    {
+        control->CheckSettings(traits, *m_results);
+    }
     for (const auto& section :
          GetUnreadSections({m_topology->GetInstanceTypeId(), m_transport->GetInstanceTypeId()}))
     {
@@ -231,46 +251,25 @@ Experiment::Check()
     }
 
     const double available = GetAvailableMemory();
-    double memory = PROGRAM_BYTES + static_cast<double>(shape.memory);
-    double pairs = 0;
-    const auto estimate = [&](const JobSurvey& job, double share) {
-        const auto allPairs = static_cast<uint64_t>(pairs + static_cast<double>(job.pairs) / share);
-        return memory + job.memory / share +
-               static_cast<double>(m_transport->EstimateMemory(shape.hosts, allPairs));
+    const auto network = shape.memory - (traits.needsPorts ? 0 : shape.portMemory);
+    const auto estimate = [&](MemoryNeed jobs) {
+        const auto transport =
+            m_carrier->EstimateMemory(shape.hosts, static_cast<uint64_t>(jobs.pairs));
+        return PROGRAM_BYTES + static_cast<double>(network + transport) + jobs.bytes;
     };
-    if (estimate({}, 1) > available)
+    if (estimate({}) > available)
     {
-        RefuseMemory("network", estimate({}, 1), available);
+        RefuseMemory("network", estimate({}), available);
     }
-    const auto watch = [&](const JobSurvey& job, double share) {
-        if (estimate(job, 1) > available || estimate(job, share) > 2 * available)
+    const auto watch = [&](MemoryNeed read, MemoryNeed whole, bool isReliable) {
+        if (estimate(read) > available || (isReliable && estimate(whole) > 2 * available))
         {
-            RefuseMemory("workload", estimate(job, share), available);
+            RefuseMemory("workload", estimate(whole), available);
         }
     };
-
-    Job::Prepare(m_jobs, shape, *m_results);
-    m_surveys.assign(m_jobs.size(), {});
-    for (size_t job = 0; job < m_jobs.size(); ++job)
-    {
-        auto& survey = m_surveys[job];
-        ConcerningJob(job, m_jobs.size(), [&] {
-            survey = SurveyJob(*m_jobs[job], shape, false, watch);
-            watch(survey, 1);
-        });
-        memory += survey.memory;
-        pairs += static_cast<double>(survey.pairs);
-        if (survey.offeredLoad.value_or(1) < NEARLY_IDLE)
-        {
-            std::ostringstream warning;
-            warning.precision(2);
-            warning << "job " << job << " offers only " << 100 * *survey.offeredLoad
-                    << "% of its hosts' rate, so the network is nearly idle; lower "
-                       "workload.time_scale or raise workload.size_scale to load it";
-            m_results->Warn(warning.str());
-        }
-    }
-    return static_cast<uint64_t>(estimate({}, 1));
+    const auto need = m_scheduler->Check(m_jobs, shape, *m_results, watch);
+    watch(need, need, true);
+    return static_cast<uint64_t>(estimate(need));
 }
 
 void
@@ -289,25 +288,16 @@ Experiment::Install()
         throw InputError("experiment", "a simulation has run; call Simulator::Destroy first");
     }
     Check();
-    m_topology->Install();
-    m_transport->Install(m_topology);
-    m_replay = std::make_unique<Replay>(m_topology, *m_transport);
+    m_topology->InstallGraph();
+    m_carrier->Install(m_topology);
+    m_replay = std::make_unique<Replay>(m_topology, *m_carrier);
     // The ranks and the transport point to the replay, so it has to last as long as they do.
     Simulator::ScheduleDestroy(&Experiment::Dispose, Ptr(this));
-
-    const auto shape = m_topology->GetShape();
-    uint64_t ranks = 0;
-    for (const auto& job : m_jobs)
+    m_scheduler->Install(m_topology, *m_replay);
+    if (auto* control = m_topology->GetCircuitControl())
     {
-        ranks += job->GetHosts().size();
-    }
-    for (uint32_t job = 0; job < m_jobs.size(); ++job)
-    {
-        if (m_topology->WantsDemand())
-        {
-            m_topology->DeclareJob(job, SurveyJob(*m_jobs[job], shape, true).demand);
-        }
-        m_replay->AddJob(m_jobs[job], m_surveys[job], ranks);
+        control->SetWatch({[this] { return m_replay->GetWaitingSince(); },
+                           [this](const std::string& reason) { m_replay->NotifyFailure(reason); }});
     }
 }
 
@@ -341,12 +331,15 @@ Experiment::Report(const Outcome& outcome)
     summary["transport"] = GetComponentName(m_transport);
     summary["hosts"] = m_topology->GetHosts().GetN();
     m_replay->Report(outcome);
-    m_transport->Report(*m_results);
+    m_scheduler->Report(outcome.end);
+    m_carrier->Report(*m_results);
+    const auto duration = outcome.end - m_replay->GetFirstStart();
+    m_topology->GetLinks().SetFirstStart(m_replay->GetFirstStart());
     m_topology->Report(outcome.end);
 
     // Where there is no time or no traffic to divide by, the figures come out as null.
     const auto power = m_topology->GetPowerUse(outcome.end);
-    const double seconds = ToSeconds(outcome.end);
+    const double seconds = ToSeconds(duration);
     const double bits = 8 * static_cast<double>(m_replay->GetNetworkBytes());
     summary["static_power_w"] = power.staticWatts;
     summary["dynamic_power_w"] = power.dynamicJoules / seconds;
@@ -354,7 +347,7 @@ Experiment::Report(const Outcome& outcome)
     summary["dynamic_energy_per_bit_j"] = power.dynamicJoules / bits;
     PowerMeter meter;
     m_topology->MeasurePower(meter, outcome.end);
-    summary["power_w"] = meter.GetMeanWatts(outcome.end);
+    summary["power_w"] = meter.GetMeanWatts(duration);
     for (const auto& attribute : GetFactories().GetUnused())
     {
         m_results->WarnOfIdle(attribute, "this run made no part that reads it");

@@ -3,6 +3,7 @@
 #ifndef PHOTONIC_EXPERIMENT_H
 #define PHOTONIC_EXPERIMENT_H
 
+#include "ns3/photonic-job-scheduler.h"
 #include "ns3/photonic-job.h"
 #include "ns3/photonic-replay.h"
 #include "ns3/photonic-transport.h"
@@ -45,6 +46,8 @@ class Experiment : public Object, public MakesParts
     void SetTransport(Ptr<Transport> transport);
     /// @return the transport
     Ptr<Transport> GetTransport();
+    /// @return what decides when and where jobs run; set its attributes before Install
+    Ptr<JobScheduler> GetScheduler() const;
     /// Add a job. Jobs are numbered from 0.
     void AddJob(Ptr<Job> job);
     /// @return where the figures go; give it a folder before Install to have them written
@@ -73,13 +76,14 @@ class Experiment : public Object, public MakesParts
     std::optional<Time> m_timeLimit;                 ///< Bounds simulated time.
     Ptr<Topology> m_topology;                        ///< Null until it is set or needed.
     Ptr<Transport> m_transport;                      ///< Likewise.
+    Ptr<Transport> m_carrier;                        ///< That, with the jobs' own, after Check.
     Ptr<Results> m_results{CreateObject<Results>()}; ///< Where the figures go.
     std::vector<Ptr<Job>> m_jobs;                    ///< By number.
-    std::vector<JobSurvey> m_surveys;                ///< By job, after Check.
-    std::unique_ptr<Replay> m_replay;                ///< After Install.
-    ProgressCallback m_progress;                     ///< May be empty.
-    TracedCallback<const Outcome&> m_finished;       ///< The results are written.
-    bool m_hasRun{false};                            ///< Whether Run has been called.
+    Ptr<JobScheduler> m_scheduler{CreateObject<JobScheduler>()}; ///< Runs them.
+    std::unique_ptr<Replay> m_replay;                            ///< After Install.
+    ProgressCallback m_progress;                                 ///< May be empty.
+    TracedCallback<const Outcome&> m_finished;                   ///< The results are written.
+    bool m_hasRun{false};                                        ///< Whether Run has been called.
 };
 
 } // namespace ns3::photonic

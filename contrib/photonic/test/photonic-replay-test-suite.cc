@@ -391,17 +391,17 @@ WritesTables(Case& test)
         const auto text = bench.Read(table);
         return text.substr(text.find('\n') + 1);
     };
-    EXPECT_EQ(rows("messages"), "0,0,1,0,1,1000,p2p,3e-06,5e-06\n");
+    EXPECT_EQ(rows("messages"), "0,0,1,0,1,1000,p2p,3e-06,5e-06,1e-06,2\n");
     EXPECT_EQ(rows("ranks"),
               "0,0,0,1e-06,4e-06,2e-06,1e-06,1000,0\n0,1,1,1e-06,6e-06,1e-06,4e-06,0,1000\n");
     EXPECT_EQ(rows("timeline"),
               "0,0,compute,1e-06,3e-06\n0,0,wait,3e-06,4e-06\n"
               "0,1,wait,1e-06,5e-06\n0,1,compute,5e-06,6e-06\n");
-    EXPECT_EQ(rows("jobs"), "0,\"a,b\",2,1e-06,6e-06,1,1000\n");
+    EXPECT_EQ(rows("jobs"), "0,\"a,b\",2,1e-06,6e-06,1,1000,1e-06,0,1,2,1,1\n");
     EXPECT_EQ(bench.Get("message_time_p99_s"), 2e-6);
     EXPECT_NEAR(bench.Get("throughput_bps"), 8000 / 5e-6, 1);
-    EXPECT_NEAR(bench.Get("static_energy_per_bit_j"), 10 * 6e-6 / 8000, 1e-18);
-    EXPECT_NEAR(bench.Get("dynamic_power_w"), 1 / 6.0, 1e-12);
+    EXPECT_NEAR(bench.Get("static_energy_per_bit_j"), 10 * 5e-6 / 8000, 1e-18);
+    EXPECT_NEAR(bench.Get("dynamic_power_w"), 1 / 5.0, 1e-12);
 }
 
 void

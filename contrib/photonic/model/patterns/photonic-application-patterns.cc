@@ -2,6 +2,7 @@
 
 #include "ns3/boolean.h"
 #include "ns3/enum.h"
+#include "ns3/photonic-collective-rounds.h"
 #include "ns3/photonic-components.h"
 #include "ns3/photonic-input-error.h"
 #include "ns3/photonic-pattern.h"
@@ -70,6 +71,11 @@ class StencilPattern : public SizedPattern
     uint32_t ChooseRankCount(uint32_t room) const override
     {
         return m_givenGrid.empty() ? room : CountGivenRanks();
+    }
+
+    Reasons GetIdleAttributes() const override
+    {
+        return m_givenGrid.empty() ? Reasons{} : Reasons{{"Dimensions", "grid takes its place"}};
     }
 
   private:
@@ -347,6 +353,20 @@ class CollectivePattern : public Pattern
                               MakeUintegerAccessor(&CollectivePattern::m_root),
                               MakeUintegerChecker<uint32_t>(0, MAX_RANKS - 1));
         return tid;
+    }
+
+    Reasons GetIdleAttributes() const override
+    {
+        Reasons idle;
+        if (m_kind == CollectiveKind::BARRIER)
+        {
+            idle.emplace_back("MessageSize", "a barrier's messages are empty");
+        }
+        if (!IsRooted(m_kind))
+        {
+            idle.emplace_back("Root", "that collective has no root");
+        }
+        return idle;
     }
 
   private:

@@ -11,6 +11,26 @@
 namespace ns3::photonic
 {
 
+/// Stands for a job whose traffic does not matter.
+class ComputePattern : public Pattern
+{
+  public:
+    static TypeId GetTypeId()
+    {
+        static TypeId tid = MakePatternTypeId<ComputePattern, Pattern>("ComputePattern");
+        return tid;
+    }
+
+  private:
+    void Write(Script&) const override
+    {
+    }
+};
+
+PHOTONIC_REGISTER(ComputePattern,
+                  "compute",
+                  "The ranks hold their hosts and compute, and send nothing.");
+
 /// Each rank sends to the one a fixed distance ahead.
 class ShiftPattern : public SizedPattern
 {
@@ -115,6 +135,12 @@ class UniformPattern : public SizedPattern
                               MakeAutoAccessor<DoubleValue>(&UniformPattern::m_load, load),
                               MakeAutoChecker(load));
         return tid;
+    }
+
+    Reasons GetIdleAttributes() const override
+    {
+        return m_givenSizes.empty() ? Reasons{}
+                                    : Reasons{{"MessageSize", "message_sizes takes its place"}};
     }
 
   private:

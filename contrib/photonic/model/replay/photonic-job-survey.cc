@@ -120,7 +120,7 @@ class Surveyor
              const SurveyWatcher& watcher)
         : m_job(job),
           m_hosts(job.GetHosts()),
-          m_bytesPerSecond(static_cast<double>(shape.hostRate.GetBitRate()) / 8),
+          m_shape(shape),
           m_wantsDemand(wantsDemand),
           m_watcher(watcher)
     {
@@ -164,8 +164,8 @@ class Surveyor
         if (const auto seconds = m_survey.seconds - m_survey.firstSeconds;
             m_isOpenLoop && seconds > 0)
         {
-            m_survey.offeredLoad =
-                m_survey.networkBytes / (seconds * m_bytesPerSecond * m_survey.hosts);
+            const double meanRate = m_bytesPerSecond / m_survey.hosts;
+            m_survey.offeredLoad = m_survey.networkBytes / (seconds * meanRate * m_survey.hosts);
             // What the hosts cannot send in time piles up.
             const double backlog = 1 - 1 / std::max(*m_survey.offeredLoad, 1.0);
             m_survey.memory += backlog * m_survey.messages * BYTES_PER_PENDING_OPERATION;
@@ -299,10 +299,12 @@ class Surveyor
             }
         }
         m_peers.clear();
+        const auto rate = static_cast<double>(m_shape.GetHostRate(host).GetBitRate()) / 8;
+        m_bytesPerSecond += rate;
         ++m_survey.hosts;
         m_survey.networkBytes += sent;
-        m_survey.sendSeconds = std::max(m_survey.sendSeconds, sent / m_bytesPerSecond);
-        RequireTime(sent / m_bytesPerSecond, "workload", "the sending of a host");
+        m_survey.sendSeconds = std::max(m_survey.sendSeconds, sent / rate);
+        RequireTime(sent / rate, "workload", "the sending of a host");
     }
 
     void NotePending(uint64_t pending)
@@ -356,7 +358,8 @@ class Surveyor
 
     const Job& m_job;
     const std::vector<uint32_t>& m_hosts;
-    double m_bytesPerSecond;
+    const Topology::Shape& m_shape;
+    double m_bytesPerSecond{0}; ///< Of the hosts that are read.
     bool m_wantsDemand;
     const SurveyWatcher& m_watcher;
     JobSurvey m_survey;

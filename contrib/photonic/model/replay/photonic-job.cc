@@ -5,68 +5,23 @@
 #include "photonic-placement.h"
 #include "photonic-scales.h"
 
-#include "ns3/double.h"
+#include "ns3/log.h"
 #include "ns3/photonic-components.h"
 #include "ns3/photonic-input-error.h"
-#include "ns3/photonic-schema.h"
 #include "ns3/photonic-workload-file.h"
 
 #include <algorithm>
+#include <set>
 
 namespace ns3::photonic
 {
 
-PHOTONIC_REGISTER_SECTION(Job, "workload");
+NS_LOG_COMPONENT_DEFINE("PhotonicJob");
 
 namespace
 {
 
 constexpr int64_t FIRST_STREAM = 2'000'000;
-
-/// Accepts words that are listed only when asked for, since components register in any order.
-class WordChecker : public KindChecker
-{
-  public:
-    using Lister = std::function<std::vector<std::string>()>;
-
-    WordChecker(const std::string& kind, Lister lister)
-        : KindChecker(kind, "ns3::StringValue"),
-          m_lister(std::move(lister))
-    {
-    }
-
-    bool Check(const AttributeValue& value) const override
-    {
-        const auto* text = dynamic_cast<const StringValue*>(&value);
-        return text && (GetKind() == "path" || IsAuto(value) ||
-                        std::ranges::count(m_lister(), text->Get()) > 0);
-    }
-
-    std::string GetUnderlyingTypeInformation() const override
-    {
-        std::string words;
-        for (const auto& word : m_lister())
-        {
-            words += (words.empty() ? " " : "|") + word;
-        }
-        return GetKind() + words;
-    }
-
-  private:
-    Lister m_lister;
-};
-
-std::string
-ToCamelCase(const std::string& snakeCase)
-{
-    std::string camelCase;
-    for (auto word : SplitString(snakeCase, "_"))
-    {
-        word[0] = static_cast<char>(std::toupper(word[0]));
-        camelCase += word;
-    }
-    return camelCase;
-}
 
 /// Algorithms hold no state, so all jobs share those that are chosen by size.
 const CollectiveAlgorithm&
@@ -81,124 +36,29 @@ GetSharedAlgorithm(const std::string& name)
     return *algorithm;
 }
 
-} // namespace
-
-TypeId
-Job::GetTypeId()
+/// @return a new pattern of the same class, with the same attributes
+Ptr<Pattern>
+CopyPattern(const Pattern& pattern)
 {
-    const auto ranks = MakeUintegerChecker<uint32_t>(1, MAX_RANKS);
-    const auto hosts = MakeUintegerChecker<uint32_t>(1, Topology::MAX_HOSTS);
-    // ns-3 finds construction values by their checker, so each attribute needs its own.
-    const auto scale = [] { return MakeDoubleChecker<double>(0, 1e12); };
-    static TypeId tid = AddAlgorithmAttributes(
-        TypeId("ns3::photonic::Job")
-            .SetParent<Object>()
-            .SetGroupName("Photonic")
-            .AddConstructor<Job>()
-            .AddAttribute("Name",
-                          "What the results call the job.",
-                          StringValue(""),
-                          MakeStringAccessor(&Job::m_name),
-                          MakeStringChecker())
-            .AddAttribute("Start",
-                          "When the job begins.",
-                          TimeValue(Seconds(0)),
-                          MakeTimeAccessor(&Job::m_start),
-                          MakeTimeChecker(Seconds(0), Days(30)))
-            .AddAttribute("Pattern",
-                          "The synthetic traffic to run if there is no trace.",
-                          StringValue("shift"),
-                          MakeComponentAccessor(&Job::m_pattern),
-                          MakeComponentChecker<Pattern>())
-            .AddAttribute("Trace",
-                          "The trace to replay. From C++, the file that `photonic trace convert` "
-                          "makes of it.",
-                          StringValue(""),
-                          MakeStringAccessor(&Job::m_trace),
-                          MakePathChecker())
-            .AddAttribute("Ranks",
-                          "The number of ranks. auto is that of the trace or the placement file, "
-                          "or else an even share of the hosts that other jobs leave.",
-                          StringValue("auto"),
-                          MakeAutoAccessor<UintegerValue>(&Job::m_ranks, ranks),
-                          MakeAutoChecker(ranks))
-            .AddAttribute("Placement",
-                          "The rule that gives ranks their hosts, or a CSV file of rank,host.",
-                          StringValue("linear"),
-                          MakeStringAccessor(&Job::m_placement),
-                          Create<WordChecker>("path", ListPlacements))
-            .AddAttribute("RanksPerHost",
-                          "How many consecutive ranks a placement rule puts on each host.",
-                          UintegerValue(1),
-                          MakeUintegerAccessor(&Job::m_ranksPerHost),
-                          MakeUintegerChecker<uint32_t>(1, 4096))
-            .AddAttribute("FragmentSize",
-                          "How many consecutive hosts the fragmented placement keeps together. "
-                          "auto is a rack.",
-                          StringValue("auto"),
-                          MakeAutoAccessor<UintegerValue>(&Job::m_fragmentSize, hosts),
-                          MakeAutoChecker(hosts))
-            .AddAttribute("ComputeScale",
-                          "Multiplies computation times; 0 leaves only communication.",
-                          DoubleValue(1),
-                          MakeDoubleAccessor(&Job::m_computeScale),
-                          scale())
-            .AddAttribute("SizeScale",
-                          "Multiplies message sizes, which are rounded to a byte or more.",
-                          DoubleValue(1),
-                          MakeDoubleAccessor(&Job::m_sizeScale),
-                          scale())
-            .AddAttribute("TimeScale",
-                          "Multiplies the start times of flows.",
-                          DoubleValue(1),
-                          MakeDoubleAccessor(&Job::m_timeScale),
-                          scale())
-            .AddAttribute("EagerLimit",
-                          "The largest message of an MPI trace that is sent before its receive is "
-                          "posted. Larger ones take a handshake.",
-                          UintegerValue(65536),
-                          MakeUintegerAccessor(&Job::m_eagerLimit),
-                          MakeBytesChecker(0, UNLIMITED))
-            .AddAttribute("LocalDelay",
-                          "The latency of a message between ranks on one host.",
-                          TimeValue(Seconds(0)),
-                          MakeTimeAccessor(&Job::m_localDelay),
-                          MakeTimeChecker(Seconds(0), Seconds(1)))
-            .AddAttribute("LocalRate",
-                          "The rate at which each such message is copied. auto takes no time.",
-                          StringValue("auto"),
-                          MakeAutoAccessor<DataRateValue>(&Job::m_localRate, MakeDataRateChecker()),
-                          MakeAutoChecker(MakeDataRateChecker())));
-    return tid;
-}
-
-TypeId
-Job::AddAlgorithmAttributes(TypeId tid)
-{
-    for (size_t index = 0; index < COLLECTIVE_KINDS; ++index)
+    ObjectFactory factory;
+    factory.SetTypeId(pattern.GetInstanceTypeId());
+    for (auto type = factory.GetTypeId(); type.HasParent(); type = type.GetParent())
     {
-        const auto kind = static_cast<CollectiveKind>(index);
-        const std::string name = GetCollectiveName(kind);
-        tid.AddAttribute(
-            ToCamelCase(name) + "Algorithm",
-            "The algorithm of each " + name + ". auto goes by size, or is the pattern's own.",
-            StringValue("auto"),
-            Create<FunctionAccessor<Job>>(
-                [index](Job& job, const AttributeValue& value) {
-                    job.m_algorithms[index] = value.SerializeToString(nullptr);
-                    return true;
-                },
-                [index](const Job& job, AttributeValue& value) {
-                    return value.DeserializeFromString(job.m_algorithms[index], nullptr);
-                }),
-            Create<WordChecker>("choice", [kind] {
-                auto words = ListAlgorithms(kind);
-                words.insert(words.begin(), "auto");
-                return words;
-            }));
+        for (size_t i = 0; i < type.GetAttributeN(); ++i)
+        {
+            const auto info = type.GetAttribute(i);
+            const auto value = info.checker->Create();
+            if ((info.flags & TypeId::ATTR_CONSTRUCT) && info.accessor->HasGetter() &&
+                info.accessor->Get(&pattern, *value))
+            {
+                factory.Set(info.name, *value);
+            }
+        }
     }
-    return tid;
+    return factory.Create<Pattern>();
 }
+
+} // namespace
 
 void
 ConcerningJob(size_t job, size_t jobs, const std::function<void()>& action)
@@ -252,7 +112,8 @@ Job::Load()
         }
     }
     m_hosts.clear();
-    if (!FindComponent(Placement::GetTypeId(), m_placement))
+    m_isPinned = !FindComponent(Placement::GetTypeId(), m_placement);
+    if (m_isPinned)
     {
         m_hosts = ReadPlacement(m_placement, ranks);
         return m_hosts.size();
@@ -261,11 +122,11 @@ Job::Load()
 }
 
 void
-Job::SetUp(uint32_t ranks, DataRate hostRate, int64_t stream)
+Job::SetUp(uint32_t ranks, DataRate hostRate, uint32_t number)
 {
     if (!m_fixed)
     {
-        m_pattern->Prepare(ranks, hostRate, stream);
+        m_pattern->Prepare(ranks, hostRate, FIRST_STREAM + 2 * int64_t{number});
     }
     const auto& workload = GetWorkload();
     m_communicators = Communicators(workload.GetCommunicators(), ranks);
@@ -279,18 +140,54 @@ Job::SetUp(uint32_t ranks, DataRate hostRate, int64_t stream)
     }
 }
 
+Ptr<Job>
+Job::Copy(Time computation, bool keepsPattern) const
+{
+    const auto copy = CopyObject(Ptr<const Job>(this));
+    if (m_fixed)
+    {
+        return copy;
+    }
+    copy->m_name = GetName();
+    const auto pattern =
+        keepsPattern ? CopyPattern(*m_pattern) : CreateComponent<Pattern>("compute");
+    copy->m_pattern = pattern;
+    TimeValue step;
+    UintegerValue given;
+    pattern->GetAttribute("ComputeTime", step);
+    pattern->GetAttribute("Iterations", given);
+    const double seconds = ToSeconds(computation);
+    const double wanted = step.Get().IsZero() ? static_cast<double>(given.Get())
+                                              : std::round(seconds / ToSeconds(step.Get()));
+    // Within the limits of the two attributes: a day for each, and 1e9 of them.
+    const auto iterations =
+        static_cast<int64_t>(std::clamp(wanted, std::floor(seconds / 86'400) + 1, 1e9));
+    pattern->SetAttribute("Iterations", UintegerValue(iterations));
+    pattern->SetAttribute("ComputeTime",
+                          TimeValue(TimeStep(computation.GetTimeStep() / iterations)));
+    return copy;
+}
+
+uint32_t
+Job::CountHosts(uint32_t ranks) const
+{
+    return m_isPinned ? std::set(m_hosts.begin(), m_hosts.end()).size()
+                      : (ranks - 1) / m_ranksPerHost + 1;
+}
+
 void
 Job::Place(const Topology::Shape& shape,
            std::vector<bool>& isTaken,
-           int64_t stream,
+           uint32_t number,
            Results& results)
 {
-    if (m_hosts.empty())
+    if (!m_isPinned)
     {
         PlacementRequest request{shape, GetWorkload(), results};
         request.ranksPerHost = m_ranksPerHost;
         request.fragmentSize = m_fragmentSize.value_or(shape.hostsPerRack);
-        request.random.SetStream(stream);
+        request.fragmentsAreRacks = !m_fragmentSize;
+        request.random.SetStream(FIRST_STREAM + 2 * int64_t{number} + 1);
         for (uint32_t host = 0; host < shape.hosts; ++host)
         {
             if (!isTaken[host])
@@ -314,6 +211,8 @@ Job::Place(const Topology::Shape& shape,
         }
         isTaken[m_hosts[rank]] = true;
     }
+    NS_LOG_INFO("job " << number << " has " << m_hosts.size() << " ranks, placed by "
+                       << m_placement);
 }
 
 void
@@ -331,13 +230,13 @@ Job::Prepare(const std::vector<Ptr<Job>>& jobs, const Topology::Shape& shape, Re
     // Files come first, so that the rules can keep clear of their hosts.
     forEach([&](Job& job, size_t i) {
         ranks.push_back(job.Load());
-        if (!job.m_hosts.empty())
+        if (job.m_isPinned)
         {
-            job.Place(shape, isTaken, 0, results);
+            job.Place(shape, isTaken, i, results);
         }
         else if (ranks[i])
         {
-            spare -= (*ranks[i] + job.m_ranksPerHost - 1) / job.m_ranksPerHost;
+            spare -= job.CountHosts(*ranks[i]);
         }
     });
     spare -= std::count(isTaken.begin(), isTaken.end(), true);
@@ -352,14 +251,19 @@ Job::Prepare(const std::vector<Ptr<Job>>& jobs, const Topology::Shape& shape, Re
             const auto room = std::min<int64_t>(spare / open * job.m_ranksPerHost, MAX_RANKS);
             ranks[i] = job.m_pattern->ChooseRankCount(room);
         }
-        const int64_t stream = FIRST_STREAM + 2 * i;
-        job.SetUp(*ranks[i], shape.hostRate, stream);
-        job.Place(shape, isTaken, stream + 1, results);
-        for (const auto& warning : job.GetWorkload().GetWarnings())
-        {
-            results.Warn(jobs.size() > 1 ? "job " + std::to_string(i) + ": " + warning : warning);
-        }
+        job.SetUp(*ranks[i], shape.hostRate, i);
+        job.Place(shape, isTaken, i, results);
+        job.PassOnWarnings(i, jobs.size(), results);
     });
+}
+
+void
+Job::PassOnWarnings(size_t job, size_t jobs, Results& results) const
+{
+    for (const auto& warning : GetWorkload().GetWarnings())
+    {
+        results.Warn(jobs > 1 ? "job " + std::to_string(job) + ": " + warning : warning);
+    }
 }
 
 std::string
@@ -378,6 +282,18 @@ bool
 Job::RunsPattern() const
 {
     return !m_fixed;
+}
+
+std::optional<uint8_t>
+Job::GetPriority() const
+{
+    return m_priority;
+}
+
+const std::string&
+Job::GetTransport() const
+{
+    return m_transport;
 }
 
 Time

@@ -13,6 +13,12 @@
 namespace ns3::photonic
 {
 
+namespace detail
+{
+class JobStream;
+class JobWarnings;
+} // namespace detail
+
 /**
  * @ingroup photonic
  * A workload with its start, its scales and its place on the network. The attributes are the keys
@@ -43,7 +49,11 @@ class Job : public Object
     std::string GetName() const;
     /// @return whether the workload is the pattern, after Prepare
     bool RunsPattern() const;
-    /// @return when the ranks begin
+    /// @return the priority of its frames, unless that is left to the transport
+    std::optional<uint8_t> GetPriority() const;
+    /// @return the kind of transport that it asks for, or "auto" for the experiment's
+    const std::string& GetTransport() const;
+    /// @return when the ranks begin, or under a scheduler with a queue when the job is submitted
     Time GetStart() const;
     /// @return each rank's host, after Prepare
     const std::vector<uint32_t>& GetHosts() const;
@@ -65,16 +75,25 @@ class Job : public Object
                         RoundPlan& plan) const;
 
   private:
+    friend class detail::JobStream;
+    friend class detail::JobWarnings;
+
     /// Add the attributes that choose the collectives' algorithms.
     static TypeId AddAlgorithmAttributes(TypeId tid);
     /// Open the trace and the placement file. @return the number of ranks, if that is fixed
     std::optional<uint32_t> Load();
-    /// Make the workload ready for so many ranks.
-    void SetUp(uint32_t ranks, DataRate hostRate, int64_t stream);
+    /// Make the workload ready for so many ranks, with the random choices of a job of that number.
+    void SetUp(uint32_t ranks, DataRate hostRate, uint32_t number);
+    /// @return a loaded job's copy whose pattern, or else one with no messages, computes so long
+    Ptr<Job> Copy(Time computation, bool keepsPattern) const;
+    /// @return the hosts that so many ranks take, once the job is loaded
+    uint32_t CountHosts(uint32_t ranks) const;
+    /// Give the workload's warnings, with the job's number if there are several.
+    void PassOnWarnings(size_t job, size_t jobs, Results& results) const;
     /// Give the ranks hosts, of those that are free, unless a file has.
     void Place(const Topology::Shape& shape,
                std::vector<bool>& isTaken,
-               int64_t stream,
+               uint32_t number,
                Results& results);
 
     std::string m_name;                                     ///< Or "".
@@ -92,7 +111,12 @@ class Job : public Object
     Time m_localDelay;                                      ///< See LocalCost.
     std::optional<DataRate> m_localRate;                    ///< See LocalCost.
     std::array<std::string, COLLECTIVE_KINDS> m_algorithms; ///< As the user asks.
+    std::optional<uint8_t> m_priority;                      ///< See GetPriority.
+    std::string m_transport;                                ///< See GetTransport.
+    double m_share;                                         ///< Its weight in a mix.
+    std::optional<Time> m_timeEstimate;                     ///< What its user tells the scheduler.
 
+    bool m_isPinned{false};                  ///< Whether a file gives the hosts.
     std::shared_ptr<const Workload> m_given; ///< See SetWorkload.
     std::shared_ptr<const Workload> m_fixed; ///< That, or the trace, or null for the pattern.
     std::vector<uint32_t> m_hosts;           ///< By rank.

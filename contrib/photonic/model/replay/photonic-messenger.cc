@@ -237,7 +237,10 @@ Messenger::Launch(uint32_t slot, Stage stage)
         }
         m_waitingSince = m_transfers++ == 0 ? m_now : m_waitingSince;
         ++message.source->m_activity->pending;
-        m_carrier.Carry({++m_serial << 32 | slot, from, to, bytes});
+        const auto& sender = *message.source;
+        const bool isFlow = sender.sendsFlows && message.protocol == MessageProtocol::FLOW;
+        m_carrier.Carry(
+            {++m_serial << 32 | slot, from, to, bytes, sender.priority, sender.listedJob, isFlow});
         return;
     }
     const auto copy = [this, slot] {
@@ -398,6 +401,25 @@ std::optional<Ticks>
 Messenger::GetWaitingSince() const
 {
     return m_transfers > 0 ? std::optional(m_waitingSince) : std::nullopt;
+}
+
+std::string
+Messenger::AskOfTransfers(const std::function<std::string(uint32_t, uint32_t)>& ask) const
+{
+    std::string answer;
+    for (uint32_t slot = 0; slot < m_journeys.GetCount() && answer.empty(); ++slot)
+    {
+        const auto& message = m_journeys[slot].message;
+        const auto stage = m_journeys[slot].stage;
+        if (message.source && message.source->host != message.destination->host &&
+            stage != Stage::ASKED && stage != Stage::ARRIVED)
+        {
+            const auto from = message.source->host;
+            const auto to = message.destination->host;
+            answer = stage == Stage::ANSWERING ? ask(to, from) : ask(from, to);
+        }
+    }
+    return answer;
 }
 
 uint64_t

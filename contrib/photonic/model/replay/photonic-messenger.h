@@ -38,7 +38,10 @@ class Endpoint
     LocalCost localCost;       ///< Of the messages that it sends within that host.
     uint64_t bytesSent{0};     ///< So far.
     uint64_t bytesReceived{0}; ///< So far.
-    Matcher matcher;           ///< Its receives and unexpected messages.
+    uint32_t listedJob{0};     ///< Its Transfer::job: in a stream, its job's entry in the mix.
+    std::optional<uint8_t> priority; ///< Of its transfers; see Transfer.
+    bool sendsFlows{false};          ///< Whether its FLOW messages are flows to a transport too.
+    Matcher matcher;                 ///< Its receives and unexpected messages.
 
   private:
     friend class Messenger;
@@ -144,6 +147,8 @@ class Messenger : public TransferListener
 
     /// @return when a transfer last arrived or entered an empty network, if any is under way
     std::optional<Ticks> GetWaitingSince() const;
+    /// @return the first answer other than "" for the two hosts of a transfer that is under way
+    std::string AskOfTransfers(const std::function<std::string(uint32_t, uint32_t)>& ask) const;
     /// @return the transfers that the carrier holds
     uint64_t CountTransfers() const;
     /// @return whether the choice of a receive from any source had to be mended

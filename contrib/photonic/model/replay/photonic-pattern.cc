@@ -194,6 +194,12 @@ Pattern::Prepare(uint32_t ranks, DataRate hostRate, int64_t stream)
     }
 }
 
+Pattern::Reasons
+Pattern::GetIdleAttributes() const
+{
+    return {};
+}
+
 uint32_t
 Pattern::GetRankCount() const
 {

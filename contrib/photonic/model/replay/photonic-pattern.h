@@ -83,6 +83,12 @@ class Pattern : public Object, public Workload
      */
     void Prepare(uint32_t ranks, DataRate hostRate, int64_t stream);
 
+    /// Names of attributes, each with a reason.
+    using Reasons = std::vector<std::pair<std::string, std::string>>;
+
+    /// @return the attributes that the values of others leave with no effect
+    virtual Reasons GetIdleAttributes() const;
+
     uint32_t GetRankCount() const override;
     std::unique_ptr<Program> Open(uint32_t rank) const override;
     std::string GetAlgorithm(CollectiveKind kind) const override;

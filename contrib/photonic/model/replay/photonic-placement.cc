@@ -2,30 +2,19 @@
 
 #include "photonic-placement.h"
 
+#include "detail/photonic-plain-table.h"
 #include "photonic-pattern.h"
 
 #include "ns3/photonic-components.h"
 #include "ns3/photonic-input-error.h"
 
 #include <algorithm>
-#include <charconv>
 #include <fstream>
+#include <map>
 #include <numeric>
 
 namespace ns3::photonic
 {
-
-namespace
-{
-
-std::string
-Trim(std::string text)
-{
-    text.erase(text.find_last_not_of(" \r") + 1);
-    return text.erase(0, text.find_first_not_of(' '));
-}
-
-} // namespace
 
 NS_OBJECT_ENSURE_REGISTERED(Placement);
 
@@ -122,17 +111,66 @@ class FragmentedPlacement : public Placement
   private:
     std::vector<uint32_t> DoPlace(PlacementRequest& request) const override
     {
-        std::vector<uint32_t> turns(request.shape.hosts / request.fragmentSize + 1);
+        const auto& shape = request.shape;
+        const bool isLabelled = request.fragmentsAreRacks && !shape.racks.empty();
+        // A block is known by its first host.
+        std::map<uint32_t, uint32_t> firstOfRack;
+        for (uint32_t host = 0; isLabelled && host < shape.hosts; ++host)
+        {
+            firstOfRack.emplace(shape.racks[host], host);
+        }
+        std::vector<uint32_t> turns(isLabelled ? shape.hosts
+                                               : shape.hosts / request.fragmentSize + 1);
         std::iota(turns.begin(), turns.end(), 0);
         ShuffleItems(turns, request.random);
         std::ranges::sort(request.freeHosts, {}, [&](uint32_t host) {
-            return std::pair(turns[host / request.fragmentSize], host);
+            const auto block =
+                isLabelled ? firstOfRack[shape.racks[host]] : host / request.fragmentSize;
+            return std::pair(turns[block], host);
         });
         return Fill(request);
     }
 };
 
 PHOTONIC_REGISTER(FragmentedPlacement, "fragmented", "Blocks of hosts in a random order.");
+
+/// Spans as few pods as it can, and ends in the fullest pod that has room for the rest.
+class PackedPlacement : public Placement
+{
+  public:
+    static TypeId GetTypeId()
+    {
+        static TypeId tid = MakeComponentTypeId<PackedPlacement, Placement>("PackedPlacement");
+        return tid;
+    }
+
+  private:
+    std::vector<uint32_t> DoPlace(PlacementRequest& request) const override
+    {
+        std::map<uint32_t, std::vector<uint32_t>> freeByPod;
+        for (const auto host : std::exchange(request.freeHosts, {}))
+        {
+            freeByPod[request.shape.GetPod(host)].push_back(host);
+        }
+        std::multimap<size_t, uint32_t> podsByRoom;
+        for (const auto& [pod, hosts] : freeByPod)
+        {
+            podsByRoom.emplace(hosts.size(), pod);
+        }
+        const auto needed = (request.workload.GetRankCount() - 1) / request.ranksPerHost + 1;
+        auto& taken = request.freeHosts;
+        while (taken.size() < needed)
+        {
+            const auto wanted = std::min(needed - taken.size(), podsByRoom.rbegin()->first);
+            const auto& hosts =
+                freeByPod[podsByRoom.extract(podsByRoom.lower_bound(wanted)).mapped()];
+            taken.insert(taken.end(), hosts.begin(), hosts.end());
+        }
+        return Fill(request);
+    }
+};
+
+PHOTONIC_REGISTER(PackedPlacement, "packed", "As few pods as the free hosts allow.");
 
 /// Gives each rack and pod of a trace racks and pods of its own.
 class RecordedPlacement : public Placement
@@ -145,6 +183,14 @@ class RecordedPlacement : public Placement
     }
 
   private:
+    /// A part of the network.
+    enum class Unit
+    {
+        HOST,
+        RACK,
+        POD
+    };
+
     std::vector<uint32_t> DoPlace(PlacementRequest& request) const override
     {
         const auto origins = request.workload.GetOrigins();
@@ -154,30 +200,38 @@ class RecordedPlacement : public Placement
                              "\"recorded\" needs a trace that names racks and pods, as raw "
                              "Fbflow samples do");
         }
-        const auto rack = request.shape.hostsPerRack;
-        auto hosts = Lay(request, origins, rack, request.shape.hostsPerPod);
+        const auto& shape = request.shape;
+        std::ranges::sort(request.freeHosts, {}, [&shape](uint32_t host) {
+            return std::tuple(shape.GetPod(host), shape.GetRack(host), host);
+        });
+        auto hosts = Lay(request, origins, Unit::RACK, Unit::POD);
         if (hosts.empty())
         {
-            hosts = Lay(request, origins, rack, rack);
+            hosts = Lay(request, origins, Unit::RACK, Unit::RACK);
             request.results.Warn(std::string("the network is too small to keep the trace's ") +
                                  (hosts.empty() ? "racks or pods" : "pods") +
                                  " apart, so they are packed in order");
         }
-        return hosts.empty() ? Lay(request, origins, 1, 1) : hosts;
+        return hosts.empty() ? Lay(request, origins, Unit::HOST, Unit::HOST) : hosts;
     }
 
-    /// Begins each rack and pod in a fresh block of so many hosts. Empty if they do not fit.
+    /// Begins each rack and pod in a fresh unit of the network. Empty if they do not fit.
     static std::vector<uint32_t> Lay(const PlacementRequest& request,
                                      const std::vector<RankOrigin>& origins,
-                                     uint32_t rackBlock,
-                                     uint32_t podBlock)
+                                     Unit forRack,
+                                     Unit forPod)
     {
         std::vector<uint32_t> order(origins.size());
         std::iota(order.begin(), order.end(), 0);
         std::ranges::sort(order, {}, [&origins](uint32_t rank) {
             return std::tuple(origins[rank].pod, origins[rank].rack, rank);
         });
-        const bool packs = podBlock == 1;
+        const auto unitOf = [&shape = request.shape](Unit unit, uint32_t host) {
+            return unit == Unit::HOST   ? host
+                   : unit == Unit::RACK ? shape.GetRack(host)
+                                        : shape.GetPod(host);
+        };
+        const bool packs = forPod == Unit::HOST;
         std::vector<uint32_t> hosts(origins.size());
         auto host = request.freeHosts.begin();
         auto previous = origins[order.front()];
@@ -189,8 +243,12 @@ class RecordedPlacement : public Placement
                 !packs && (origin.pod != previous.pod || origin.rack != previous.rack);
             if (moves || onHost == request.ranksPerHost)
             {
-                const auto block = !moves ? 1 : origin.pod != previous.pod ? podBlock : rackBlock;
-                host = std::ranges::lower_bound(request.freeHosts, (*host / block + 1) * block);
+                const auto unit = !moves                       ? Unit::HOST
+                                  : origin.pod != previous.pod ? forPod
+                                                               : forRack;
+                host = std::find_if(host, request.freeHosts.end(), [&](uint32_t next) {
+                    return unitOf(unit, next) != unitOf(unit, *host);
+                });
                 onHost = 0;
             }
             if (host == request.freeHosts.end())
@@ -231,40 +289,19 @@ ReadPlacement(const std::string& path, std::optional<uint32_t> ranks)
                          "\" is neither a rule nor a readable file");
     }
     std::vector<uint32_t> hosts(ranks.value_or(0), UNSET);
-    bool hasHeader = false;
-    std::string line;
-    for (uint64_t number = 1; std::getline(file, line); ++number)
-    {
-        const auto place = [&] { return path + ": line " + std::to_string(number); };
-        line.erase(0, line.starts_with("\xEF\xBB\xBF") ? 3 : 0);
-        line = Trim(line);
-        if (const auto comma = line.find(','); comma != std::string::npos)
+    detail::ReadPlainTable(file, path, "rank,host", [&](auto cells) -> std::string {
+        const auto isBelow = [](double cell, double end) {
+            return cell >= 0 && cell < end && cell == std::floor(cell);
+        };
+        if (!isBelow(cells[0], MAX_RANKS) || !isBelow(cells[1], UNSET))
         {
-            line = Trim(line.substr(0, comma)) + ',' + Trim(line.substr(comma + 1));
+            return "expected a rank below " + std::to_string(MAX_RANKS) + " and a host";
         }
-        if (line.empty() || (line == "rank,host" && !std::exchange(hasHeader, true)))
-        {
-            continue;
-        }
-        if (!hasHeader)
-        {
-            throw InputError(place(), "the header has to be rank,host");
-        }
-        uint32_t rank = UNSET;
-        uint32_t host = UNSET;
-        const char* end = line.data() + line.size();
-        const char* comma = std::from_chars(line.data(), end, rank).ptr;
-        if (*comma != ',' || std::from_chars(comma + 1, end, host).ptr != end ||
-            rank >= MAX_RANKS || host == UNSET)
-        {
-            throw InputError(place(), "expected a rank below ", MAX_RANKS, " and a host");
-        }
-        hosts.resize(std::max<size_t>(hosts.size(), rank + 1), UNSET);
-        if (std::exchange(hosts[rank], host) != UNSET)
-        {
-            throw InputError(place(), "rank ", rank, " is placed twice");
-        }
-    }
+        const auto rank = static_cast<size_t>(cells[0]);
+        hosts.resize(std::max(hosts.size(), rank + 1), UNSET);
+        const bool isNew = std::exchange(hosts[rank], static_cast<uint32_t>(cells[1])) == UNSET;
+        return isNew ? "" : "rank " + std::to_string(rank) + " is placed twice";
+    });
     hosts.resize(ranks.value_or(std::max<size_t>(hosts.size(), 1)), UNSET);
     if (const auto gap = std::ranges::find(hosts, UNSET); gap != hosts.end())
     {

@@ -20,6 +20,7 @@ struct PlacementRequest
     uint32_t ranksPerHost{1};          ///< The most on one host.
     uint32_t fragmentSize{1};          ///< See the Job's attribute.
     FastRandom random{};               ///< The job's own.
+    bool fragmentsAreRacks{false};     ///< Whether the size is left open, and racks may be unequal.
 };
 
 /**

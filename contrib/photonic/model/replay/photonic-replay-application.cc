@@ -52,10 +52,12 @@ void
 ReplayApplication::Join(const Team& team, uint32_t number)
 {
     m_team = &team;
-    job = team.number;
+    job = listedJob = team.number;
     rank = number;
     host = team.job->GetHosts()[rank];
     localCost = team.job->GetLocalCost();
+    priority = team.job->GetPriority();
+    sendsFlows = !team.job->RunsPattern();
     SetStartTime(team.job->GetStart());
     team.messenger->ExpectStart(*this);
 }

@@ -19,7 +19,17 @@ static const Declaration g_replayFigures(
         {"message_time_mean_s", "s", "The mean time from a send to the arrival of its last byte."},
         {"message_time_p50_s", "s", "Its median, to within 0.4%."},
         {"message_time_p99_s", "s", "Its 99th percentile, to within 0.4%."},
+        {"message_time_p999_s", "s", "Its 99.9th percentile, to within 0.4%."},
         {"message_time_max_s", "s", "Its maximum."},
+        {"slowdown_p50",
+         "",
+         "The median slowdown of messages between hosts, to within 0.4%: their time over what they "
+         "would take in an idle network."},
+        {"slowdown_p99", "", "Its 99th percentile."},
+        {"slowdown_p999", "", "Its 99.9th percentile."},
+        {"warm_up_s",
+         "s",
+         "Messages sent before this time are left out of those times and slowdowns."},
         {"network_bytes",
          "B",
          "Payload that went between hosts. Of an unfinished message it counts what has arrived "
@@ -32,7 +42,34 @@ static const Declaration g_replayFigures(
         {"offered_load",
          "share",
          "For flows with start times, the payload offered as a share of the hosts' link rate."},
-        {"jobs", "", "Each job's times, counts and message times."},
+        {"jobs", "", "Each job's times, counts and message times. Empty for a stream of jobs."},
+    });
+
+static const Declaration g_schedulerFigures(
+    "A scheduler with a queue",
+    {
+        {"jobs_submitted", "", "Jobs that were submitted before the run ended."},
+        {"jobs_completed", "", "Those that ended."},
+        {"jobs_left_out", "", "Jobs of the log or the generator that could not be run."},
+        {"job_wait_mean_s", "s", "The mean time from a job's submission to its start."},
+        {"job_wait_max_s", "s", "Its maximum."},
+        {"job_run_mean_s", "s", "The mean time from a job's start to its end."},
+        {"job_slowdown_mean", "", "The mean of the jobs' slowdowns, as in jobs.csv."},
+        {"machine_utilization",
+         "share",
+         "The share of the hosts that ran a job, from the first submission to the end."},
+        {"fragmentation_mean", "", "The mean of the jobs' fragmentation, as in jobs.csv."},
+    });
+
+static const Declaration g_machineTable(
+    "machine",
+    "moment at which jobs are submitted or end, under a scheduler with a queue",
+    {
+        {"time_s", "s", "From when the row holds."},
+        {"busy_hosts", "", "The hosts that run a job."},
+        {"running_jobs", "", "The jobs that run."},
+        {"waiting_jobs", "", "The jobs in the queue."},
+        {"fragmentation", "", "The mean fragmentation of the jobs that run."},
     });
 
 static const Declaration g_messagesTable(
@@ -48,6 +85,8 @@ static const Declaration g_messagesTable(
         {"kind", "", "The kind of operation or collective that it belongs to."},
         {"start_s", "s", "When it was sent."},
         {"end_s", "s", "When its last byte arrived."},
+        {"ideal_s", "s", "The time that it would take in an idle network."},
+        {"slowdown", "", "Its time over that; empty within a host."},
     });
 
 static const Declaration g_goodputTable("goodput",
@@ -58,17 +97,24 @@ static const Declaration g_goodputTable("goodput",
                                             {"bytes", "B", "The payload delivered."},
                                         });
 
-static const Declaration g_jobsTable("jobs",
-                                     "job",
-                                     {
-                                         {"job", "", "The job, numbered from 0."},
-                                         {"name", "", "Its name."},
-                                         {"ranks", "", "Its ranks."},
-                                         {"start_s", "s", "When it began."},
-                                         {"end_s", "s", "When it ended, if it did."},
-                                         {"messages", "", "Its delivered messages."},
-                                         {"bytes", "B", "Their payload."},
-                                     });
+static const Declaration g_jobsTable(
+    "jobs",
+    "job",
+    {
+        {"job", "", "The job, numbered from 0."},
+        {"name", "", "Its name."},
+        {"ranks", "", "Its ranks."},
+        {"start_s", "s", "When it began."},
+        {"end_s", "s", "When it ended, if it did."},
+        {"messages", "", "Its delivered messages."},
+        {"bytes", "B", "Their payload."},
+        {"submit_s", "s", "When it was submitted."},
+        {"wait_s", "s", "How long it waited for hosts."},
+        {"slowdown", "", "The time from its submission to its end, over that from its start."},
+        {"hosts", "", "The hosts that it runs on."},
+        {"pods", "", "The pods that those are in."},
+        {"fragmentation", "", "Those pods, over the fewest that could hold it."},
+    });
 
 static const Declaration g_ranksTable("ranks",
                                       "rank",

@@ -2,6 +2,7 @@
 
 #include "photonic-replay.h"
 
+#include "ns3/log.h"
 #include "ns3/simulator.h"
 
 #include <algorithm>
@@ -9,10 +10,15 @@
 namespace ns3::photonic
 {
 
+NS_LOG_COMPONENT_DEFINE("PhotonicReplay");
+
 Replay::Replay(Ptr<Topology> topology, Carrier& carrier)
     : m_topology(topology),
       m_results(topology->GetResults()),
-      m_messenger(carrier, *this)
+      m_messenger(carrier, *this),
+      m_carrier(carrier),
+      m_shape(topology->GetShape()),
+      m_warmUp(m_results->GetWarmUp().GetTimeStep())
 {
     if (m_results->GetOptions().messages)
     {
@@ -27,48 +33,96 @@ Replay::Replay(Ptr<Topology> topology, Carrier& carrier)
 void
 Replay::AddJob(Ptr<const Job> job, const JobSurvey& survey, uint64_t ranksInAllJobs)
 {
-    auto& running = m_jobs.emplace_back();
+    const auto ranks = static_cast<uint32_t>(job->GetHosts().size());
+    m_records.push_back({job->GetName(), ranks, survey.hosts, job->GetStart(), job->GetStart()});
+    m_jobs.emplace_back();
+    m_ranksInAllJobs = ranksInAllJobs;
+    for (const auto& rank : CreateRanks(m_jobs.size() - 1, job, survey).team.ranks)
+    {
+        m_topology->GetHosts().Get(rank->host)->AddApplication(rank);
+    }
+}
+
+void
+Replay::StartJob(uint32_t number, uint32_t entry, Ptr<const Job> job, const JobSurvey& survey)
+{
+    m_records[number].start = Simulator::Now();
+    m_records[number].hosts = survey.hosts;
+    auto& running = CreateRanks(number, job, survey);
+    for (const auto& rank : running.team.ranks)
+    {
+        const auto node = m_topology->GetHosts().Get(rank->host);
+        rank->listedJob = entry;
+        rank->SetNode(node);
+        rank->SetStartTime(Time());
+        Simulator::ScheduleWithContext(node->GetId(), Time(), &Object::Initialize, rank);
+    }
+    // At once, so that a controller hears of it together with the end that made room for it.
+    Begin(running);
+}
+
+Replay::Running&
+Replay::CreateRanks(uint32_t number, Ptr<const Job> job, const JobSurvey& survey)
+{
+    auto& running = *(m_jobs[number] = std::make_unique<Running>());
     auto& team = running.team;
     team.job = job;
-    team.number = m_jobs.size() - 1;
+    team.number = number;
     team.messenger = &m_messenger;
     if (m_results->GetOptions().timeline)
     {
-        team.timelineSpans = 2 * std::clamp<uint64_t>((1 << 16) / ranksInAllJobs, 8, 2048);
+        team.timelineSpans = 2 * std::clamp<uint64_t>((1 << 16) / m_ranksInAllJobs, 8, 2048);
     }
     running.survey = survey;
     running.unfinished = job->GetHosts().size();
+    MeasureSpread(job->GetHosts(), m_records[number]);
 
-    const Callback<void, uint32_t> started([this, &running](uint32_t) {
-        if (!std::exchange(running.hasStarted, true))
-        {
-            const auto& survey = running.survey;
-            if (!m_firstStart &&
-                (running.team.job->RunsPattern() || survey.computes || !survey.sleeps))
-            {
-                m_firstStart = Simulator::Now().GetTimeStep();
-            }
-            m_results->AddEvent("job-start", running.team.job->GetName());
-            m_topology->NotifyJobStart(running.team.number);
-        }
-    });
+    const Callback<void, uint32_t> started([this, &running](uint32_t) { Begin(running); });
     const Callback<void, uint32_t> finished([this, &running](uint32_t) {
         --running.unfinished;
         CheckJob(running);
     });
-    for (const auto host : job->GetHosts())
+    while (team.ranks.size() < running.unfinished)
     {
         const auto rank = CreateObject<ReplayApplication>();
         rank->Join(team, team.ranks.size());
         rank->TraceConnectWithoutContext("Started", started);
         rank->TraceConnectWithoutContext("Finished", finished);
-        m_topology->GetHosts().Get(host)->AddApplication(rank);
         team.ranks.push_back(rank);
     }
     for (auto& [rank, spare] : std::exchange(running.survey.spareMessages, {}))
     {
         team.ranks[rank]->matcher.Reserve(std::move(spare));
     }
+    return running;
+}
+
+void
+Replay::Begin(Running& job)
+{
+    if (std::exchange(job.hasStarted, true))
+    {
+        return;
+    }
+    const auto number = job.team.number;
+    NS_LOG_INFO("job " << number << " begins");
+    if (!m_firstStart && (job.team.job->RunsPattern() || job.survey.computes || !job.survey.sleeps))
+    {
+        m_firstStart = Simulator::Now().GetTimeStep();
+    }
+    m_results->AddEvent("job-start", m_records[number].name);
+    if (m_jobStarted)
+    {
+        m_jobStarted(number);
+    }
+    m_topology->NotifyJobStart(number);
+}
+
+void
+Replay::Retire(uint32_t number)
+{
+    const auto job = std::move(m_jobs[number]);
+    ReportJob(*job, Simulator::Now().GetTimeStep());
 }
 
 void
@@ -97,7 +151,12 @@ Replay::Run(std::optional<Time> limit)
                       "the time limit of " + FormatNumber(ToSeconds(*limit)) + " s was reached");
         });
     }
+    if (const auto failure = m_topology->GetFirstLastingFailure())
+    {
+        m_cutWatch = Simulator::Schedule(*failure, &Replay::WatchForCut, this, *failure, Time());
+    }
     Simulator::Run();
+    m_cutWatch.Cancel();
     alarm.Cancel();
     if (!m_outcome)
     {
@@ -105,6 +164,10 @@ Replay::Run(std::optional<Time> limit)
     }
     if (!m_outcome->completed)
     {
+        if (const auto cut = ExplainCut(); !cut.empty() && cut != m_outcome->reason)
+        {
+            m_outcome->reason = cut + "; " + m_outcome->reason;
+        }
         m_outcome->reason += DescribeWaiting();
     }
     return *m_outcome;
@@ -115,16 +178,76 @@ Replay::End(Time time, const std::string& cause)
 {
     if (!m_outcome)
     {
+        NS_LOG_INFO("the run ends: " << (cause.empty() ? "all is complete" : cause));
         m_outcome = {cause.empty(), time, cause};
         Simulator::Stop();
     }
 }
 
 void
+Replay::WatchForCut(Time failure, Time interval)
+{
+    const auto now = Simulator::Now();
+    const auto since = GetWaitingSince();
+    const bool isStuck = Simulator::IsFinished();
+    if (since && interval.IsStrictlyPositive() && now - *since >= interval)
+    {
+        if (const auto cut = ExplainCut(); !cut.empty())
+        {
+            End(now, cut);
+        }
+    }
+    // The looks grow rarer, so that they cost nothing in a long run.
+    interval = std::max(
+        {MilliSeconds(1), 4 * m_shape.baseRoundTrip, TimeStep((now - failure).GetTimeStep() / 8)});
+    if (!isStuck && now < Days(30))
+    {
+        m_cutWatch = Simulator::Schedule(interval, &Replay::WatchForCut, this, failure, interval);
+    }
+}
+
+std::string
+Replay::ExplainCut() const
+{
+    const auto failure = m_topology->GetFirstLastingFailure();
+    if (!failure || Simulator::Now() < *failure)
+    {
+        return "";
+    }
+    return m_messenger.AskOfTransfers(
+        [this](uint32_t from, uint32_t to) { return m_topology->ExplainCut(from, to); });
+}
+
+Ticks
+Replay::GetIdealTime(const Message& message) const
+{
+    const auto& sender = *message.source;
+    // A rendezvous sends an empty message each way first.
+    const int handshakes = message.protocol == MessageProtocol::RENDEZVOUS ? 2 : 0;
+    if (sender.host == message.destination->host)
+    {
+        return (1 + handshakes) * sender.localCost.delay + sender.localCost.clock(message.bytes);
+    }
+    const auto path = m_topology->GetIdlePath(sender.host, message.destination->host);
+    const auto framing = m_carrier.GetFraming();
+    // All packets pass the slowest link one after another, and the other links each store one.
+    const auto cross = [&](uint64_t bytes) {
+        const auto packets =
+            framing.payload > 0 && bytes > 0 ? (bytes - 1) / framing.payload + 1 : 1;
+        const auto all = static_cast<double>(bytes + packets * framing.overhead);
+        const auto first =
+            static_cast<double>(std::min<uint64_t>(bytes, framing.payload) + framing.overhead);
+        const double seconds = 8 * (all / path.bottleneckBps + first * path.otherSecondsPerBit);
+        return path.latency.GetTimeStep() + std::llround(seconds * m_ticksPerSecond);
+    };
+    return cross(message.bytes) + (handshakes > 0 ? handshakes * cross(0) : 0);
+}
+
+void
 Replay::NotifyOffered(const Message& message)
 {
     m_firstStart = m_firstStart.value_or(message.start);
-    for (auto* tally : {&m_tally, &m_jobs[message.source->job].tally})
+    for (auto* tally : {&m_tally, &m_jobs[message.source->job]->tally})
     {
         ++tally->offered;
         tally->bytesOffered += message.bytes;
@@ -137,12 +260,25 @@ Replay::NotifyArrived(const Message& message)
     const auto& from = *message.source;
     const auto& to = *message.destination;
     const auto now = m_messenger.GetLastActivity();
-    auto& job = m_jobs[from.job];
+    const auto time = now - message.start;
+    const auto ideal = GetIdealTime(message);
+    const bool hasSlowdown = from.host != to.host && ideal > 0;
+    const double slowdown =
+        hasSlowdown ? static_cast<double>(time) / static_cast<double>(ideal) : NAN;
+    const bool isWarm = message.start - m_firstStart.value_or(0) >= m_warmUp;
+    auto& job = *m_jobs[from.job];
     for (auto* tally : {&m_tally, &job.tally})
     {
         ++tally->delivered;
         tally->bytesDelivered += message.bytes;
-        tally->times.Add(now - message.start);
+        if (isWarm)
+        {
+            tally->times.Add(time);
+        }
+    }
+    if (isWarm && hasSlowdown)
+    {
+        m_slowdowns.Add(std::llround(std::min(slowdown, 1e12) * SLOWDOWN_UNIT));
     }
     m_networkBytes += from.host == to.host ? 0 : message.bytes;
     if (m_messageTable)
@@ -155,7 +291,9 @@ Replay::NotifyArrived(const Message& message)
                             message.bytes,
                             std::string_view(message.kind),
                             TimeStep(message.start),
-                            TimeStep(now));
+                            TimeStep(now),
+                            TimeStep(ideal),
+                            slowdown);
     }
     CheckJob(job);
     ShowProgress();
@@ -184,7 +322,7 @@ Replay::NotifyFailure(const std::string& reason)
 void
 Replay::NotifyStill()
 {
-    const bool isDone = std::ranges::all_of(m_jobs, [](auto& job) { return job.end.has_value(); });
+    const bool isDone = m_endedJobs == m_records.size();
     const auto now = Simulator::Now();
     End(now, isDone ? "" : "deadlock at " + FormatNumber(ToSeconds(now)) + " s");
 }
@@ -194,9 +332,16 @@ Replay::CheckJob(Running& job)
 {
     if (job.unfinished == 0 && job.tally.delivered == job.tally.offered)
     {
-        job.end = Simulator::Now();
-        m_results->AddEvent("job-end", job.team.job->GetName());
-        m_topology->NotifyJobEnd(job.team.number);
+        const auto number = job.team.number;
+        NS_LOG_INFO("job " << number << " is complete");
+        m_records[number].end = Simulator::Now();
+        ++m_endedJobs;
+        m_results->AddEvent("job-end", m_records[number].name);
+        if (m_jobEnded)
+        {
+            m_jobEnded(number);
+        }
+        m_topology->NotifyJobEnd(number);
     }
 }
 
@@ -211,15 +356,24 @@ Replay::ShowProgress()
     m_progressDue = std::chrono::steady_clock::now() + std::chrono::milliseconds(200);
     // A message costs about as much to simulate as a packet of this size.
     constexpr double BYTES_PER_MESSAGE = 1000;
+    const auto weigh = [](auto bytes, auto messages) {
+        return static_cast<double>(bytes) + BYTES_PER_MESSAGE * static_cast<double>(messages);
+    };
     double all = 1;
+    auto jobs = static_cast<double>(m_endedJobs);
     for (const auto& job : m_jobs)
     {
-        all += job.survey.bytes + BYTES_PER_MESSAGE * job.survey.messages;
+        if (job && !m_records[job->team.number].end)
+        {
+            const auto work = weigh(job->survey.bytes, job->survey.messages) + 1;
+            jobs += weigh(job->tally.bytesDelivered, job->tally.delivered) / work;
+        }
+        all += job ? weigh(job->survey.bytes, job->survey.messages) : 0;
     }
-    const auto bytes = m_tally.bytesDelivered - m_networkBytes + GetNetworkBytes();
-    auto share =
-        (static_cast<double>(bytes) + BYTES_PER_MESSAGE * static_cast<double>(m_tally.delivered)) /
-        all;
+    const auto done =
+        weigh(m_tally.bytesDelivered - m_networkBytes + GetNetworkBytes(), m_tally.delivered);
+    // Jobs in a queue are not surveyed before they start, so each counts alike.
+    auto share = m_hasQueue ? jobs / static_cast<double>(m_records.size()) : done / all;
     if (m_limit)
     {
         share = std::max(share, ToSeconds(Simulator::Now()) / ToSeconds(*m_limit));
@@ -244,172 +398,6 @@ Replay::GetWaitingSince() const
 {
     const auto since = m_messenger.GetWaitingSince();
     return since ? std::optional(TimeStep(std::max(*since, m_lastProgress))) : std::nullopt;
-}
-
-std::string
-Replay::DescribeWaiting() const
-{
-    constexpr uint64_t SHOWN = 8;
-    std::string text;
-    uint64_t waiting = 0;
-    bool needsHint = false;
-    for (const auto& job : m_jobs)
-    {
-        const auto ofJob = m_jobs.size() > 1 ? " of job " + std::to_string(job.team.number) : "";
-        for (const auto& rank : job.team.ranks)
-        {
-            if (!rank->GetEnd() && ++waiting <= SHOWN)
-            {
-                text += (waiting == 1 ? ": rank " : "; rank ") + std::to_string(rank->rank) +
-                        ofJob + " " + rank->Describe();
-            }
-            needsHint = needsHint || rank->WaitsForEagerLimit();
-        }
-    }
-    if (waiting > SHOWN)
-    {
-        text += "; " + std::to_string(waiting - SHOWN) + " more ranks are unfinished";
-        text += m_results->GetFolder().empty() ? "" : " (see waiting.csv)";
-    }
-    if (const auto underWay = m_tally.offered - m_tally.delivered; waiting == 0)
-    {
-        text += ": " + std::to_string(underWay) + " messages have not arrived";
-    }
-    if (needsHint && m_outcome->reason.starts_with("deadlock"))
-    {
-        text += ". If the program relied on MPI to buffer its sends, raise workload.eager_limit";
-    }
-    return text;
-}
-
-void
-Replay::Tally::Report(Json& summary) const
-{
-    summary["messages_offered"] = offered;
-    summary["messages_delivered"] = delivered;
-    summary["bytes_offered"] = bytesOffered;
-    summary["bytes_delivered"] = bytesDelivered;
-    times.Report(summary, "message_time");
-}
-
-void
-Replay::Report(const Outcome& outcome)
-{
-    auto& summary = m_results->GetSummary();
-    m_tally.Report(summary);
-    summary["network_bytes"] = GetNetworkBytes();
-    summary["first_start_s"] = GetFirstStart();
-    summary["throughput_bps"] =
-        8 * static_cast<double>(GetNetworkBytes()) / ToSeconds(outcome.end - GetFirstStart());
-    ReportJobs();
-    if (m_messenger.HasMended())
-    {
-        m_results->Warn("wildcard receives took messages that later receives needed, which stalled "
-                        "the ranks until the replay mended it, so the times may be too long; a "
-                        "trace that names each receive's source and tag avoids that");
-    }
-    const auto end = outcome.end.GetTimeStep();
-    ReportRanks(end);
-    if (m_goodput)
-    {
-        auto* table = m_results->GetTable("goodput");
-        for (const auto& [bin, start, width] : m_goodput->GetBins(end))
-        {
-            table->Add(start, width, m_goodput->Get(0, bin));
-        }
-    }
-}
-
-void
-Replay::ReportJobs()
-{
-    auto* table = m_results->GetTable("jobs");
-    auto entries = Json::Array();
-    double load = 0;
-    double capacity = 0;
-    for (const auto& [team, survey, tally, unfinished, hasStarted, end] : m_jobs)
-    {
-        const auto name = team.job->GetName();
-        const auto start = team.job->GetStart();
-        const double endSeconds = end ? ToSeconds(*end) : std::nan("");
-        Json entry;
-        entry["job"] = team.number;
-        entry["name"] = name;
-        entry["ranks"] = team.ranks.size();
-        entry["hosts"] = survey.hosts;
-        entry["completed"] = end.has_value();
-        entry["start_s"] = start;
-        entry["end_s"] = endSeconds;
-        entry["duration_s"] = end ? Json(*end - start) : Json();
-        entry["offered_load"] = survey.offeredLoad.value_or(std::nan(""));
-        tally.Report(entry);
-        entries.Append(std::move(entry));
-        if (table)
-        {
-            table->Add(team.number,
-                       name,
-                       team.ranks.size(),
-                       start,
-                       endSeconds,
-                       tally.delivered,
-                       tally.bytesDelivered);
-        }
-        if (survey.offeredLoad)
-        {
-            const auto hostSeconds = (survey.seconds - survey.firstSeconds) * survey.hosts;
-            capacity += hostSeconds;
-            load += hostSeconds * *survey.offeredLoad;
-        }
-        const auto unreceived = end ? m_messenger.Forget(team.number) : 0;
-        if (unreceived > 0)
-        {
-            m_results->Warn(std::to_string(unreceived) + " messages of job " +
-                            std::to_string(team.number) + " arrived, but no rank received them");
-        }
-    }
-    m_results->GetSummary()["offered_load"] = capacity > 0 ? Json(load / capacity) : Json();
-    m_results->GetSummary()["jobs"] = std::move(entries);
-}
-
-void
-Replay::ReportRanks(Ticks end)
-{
-    auto* ranks = m_results->GetTable("ranks");
-    if (!ranks)
-    {
-        return;
-    }
-    auto* stretches = m_results->GetOptions().timeline ? m_results->GetTable("timeline") : nullptr;
-    const auto seconds = [](std::optional<Ticks> time) {
-        return time ? ToSeconds(TimeStep(*time)) : std::nan("");
-    };
-    for (const auto& job : m_jobs)
-    {
-        for (const auto& rank : job.team.ranks)
-        {
-            const auto& timeline = rank->CloseTimeline(end);
-            ranks->Add(rank->job,
-                       rank->rank,
-                       rank->host,
-                       seconds(rank->GetBegin()),
-                       seconds(rank->GetEnd()),
-                       seconds(timeline.GetTotal(RankState::COMPUTE)),
-                       seconds(timeline.GetTotal(RankState::WAIT)),
-                       rank->bytesSent,
-                       rank->bytesReceived);
-            timeline.Visit([&](RankState state, Ticks from, Ticks to) {
-                const std::string_view name = RANK_STATE_NAMES[static_cast<size_t>(state)];
-                stretches->Add(rank->job, rank->rank, name, TimeStep(from), TimeStep(to));
-            });
-            if (!rank->GetEnd())
-            {
-                m_results->GetTable("waiting")->Add(rank->job,
-                                                    rank->rank,
-                                                    rank->host,
-                                                    rank->Describe());
-            }
-        }
-    }
 }
 
 } // namespace ns3::photonic

@@ -65,7 +65,13 @@ Results::GetTypeId()
                           "queues.csv.",
                           BooleanValue(false),
                           MakeBooleanAccessor(&Results::m_queues),
-                          MakeBooleanChecker());
+                          MakeBooleanChecker())
+            .AddAttribute("WarmUp",
+                          "Messages that are sent within this time of the first start are left out "
+                          "of the summary's message times and slowdowns.",
+                          TimeValue(Seconds(0)),
+                          MakeTimeAccessor(&Results::m_warmUp),
+                          MakeTimeChecker(Seconds(0), Days(30)));
     return tid;
 }
 
@@ -105,6 +111,12 @@ bool
 Results::IsUnwatched() const
 {
     return m_isUnwatched;
+}
+
+Time
+Results::GetWarmUp() const
+{
+    return m_warmUp;
 }
 
 Json&

@@ -47,6 +47,8 @@ class Results : public Object
     const std::string& GetFolder() const;
     /// @return what to record: nothing, without a folder
     Options GetOptions() const;
+    /// @return the time, from the first start, whose messages the statistics leave out
+    Time GetWarmUp() const;
 
     /// Promise that no code will look at packets, so that a transport need not make real ones.
     void SetUnwatched(bool isUnwatched);
@@ -103,6 +105,7 @@ class Results : public Object
     bool m_tcp;                          ///< Whether tcp.csv is wanted.
     bool m_pcap;                         ///< Whether captures are wanted.
     bool m_queues;                       ///< Whether queues.csv is wanted.
+    Time m_warmUp;                       ///< See GetWarmUp.
     bool m_isUnwatched{false};           ///< Whether no code looks at packets.
     std::set<std::string> m_idle;        ///< The attributes that can have no effect.
     std::set<std::string> m_idleAndSet;  ///< Those that were warned of.
