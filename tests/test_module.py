@@ -1,5 +1,6 @@
 """The module as ns-3's own build sees it."""
 
+import re
 import runpy
 import shlex
 import subprocess
@@ -22,4 +23,11 @@ def test_headers_can_share_one_folder():
 def test_example_runs(example, programs):
     name, *options = shlex.split(example)
     printed = subprocess.check_output([programs / name, *options], text=True)
-    assert '"completed": true' in printed or "host 2: 0 frames lost" in printed
+    if name == "photonic-experiment":
+        assert '"completed": true' in printed
+    elif name == "photonic-circuit-switch":
+        # Seven frames are past the OCS at 10 us, and frame 25 is the first to start after 30 us.
+        assert re.findall(r"(\d+) frames lost", printed) == ["18", "18", "0"]
+    else:
+        # tests/by_hand checks their figures.
+        assert "udp " in printed and "tcp " in printed

@@ -9,3 +9,11 @@ build_lib_example(
   SOURCE_FILES photonic-experiment.cc
   LIBRARIES_TO_LINK ${libphotonic}
 )
+
+foreach(name wdm-ring tunable-lasers ring-testbed benes-racks)
+  build_lib_example(
+    NAME photonic-${name}
+    SOURCE_FILES photonic-${name}.cc
+    LIBRARIES_TO_LINK ${libphotonic} ${libapplications} ${libflow-monitor} ${libpoint-to-point}
+  )
+endforeach()

@@ -91,12 +91,18 @@ TransceiverHelper::Install(const NodeContainer& nodes) const
     NetDeviceContainer devices;
     for (auto node = nodes.Begin(); node != nodes.End(); ++node)
     {
-        const auto port = StaticCast<EthernetPort>(AddDevice(*node));
-        port->SupportQueueDiscs();
-        Plug(port);
-        devices.Add(port);
+        devices.Add(Install(*node));
     }
     return devices;
+}
+
+NetDeviceContainer
+TransceiverHelper::Install(Ptr<Node> node) const
+{
+    const auto port = StaticCast<EthernetPort>(AddDevice(node));
+    port->SupportQueueDiscs();
+    Plug(port);
+    return {Ptr<NetDevice>(port)};
 }
 
 Ptr<Transceiver>

@@ -51,6 +51,8 @@ class TransceiverHelper : public DeviceHelper
 
     /// Give each node a port with a transceiver. @return the ports
     NetDeviceContainer Install(const NodeContainer& nodes) const;
+    /// Give one node a port with a transceiver. @return the port
+    NetDeviceContainer Install(Ptr<Node> node) const;
     /// Plug a transceiver into a port without fibres, such as a switch's. @throws InputError
     Ptr<Transceiver> Plug(Ptr<EthernetPort> port) const;
 

@@ -5,6 +5,11 @@ cpp_examples = [
     ("photonic-experiment --topology=dragonfly --transport=lossless", "True", "True"),
     ("photonic-experiment --topology=benes", "True", "True"),
     ("photonic-experiment --topology=awgr-torus --transport=lossless", "True", "True"),
+    ("photonic-wdm-ring", "True", "True"),
+    ("photonic-tunable-lasers", "True", "True"),
+    ("photonic-ring-testbed", "True", "True"),
+    ("photonic-ring-testbed --helper", "True", "True"),
+    ("photonic-benes-racks", "True", "True"),
 ]
 
 python_examples = []

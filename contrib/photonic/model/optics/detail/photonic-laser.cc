@@ -305,6 +305,10 @@ Laser::GetBudget() const
     for (const auto& step : m_way)
     {
         const double gain = step.powerDbm - std::exchange(power, step.powerDbm);
+        if (gain == 0)
+        {
+            continue;
+        }
         text << (gain > 0 ? " + " : " - ") << std::abs(gain) << " dB ("
              << (&step == m_way.data() ? "" : NameFibreEnd(step.fibre->m_source) + " and ")
              << "fibre)";

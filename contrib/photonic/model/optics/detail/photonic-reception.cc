@@ -37,7 +37,7 @@ Reception::Explain(const LinkBudget& budget) const
 {
     std::ostringstream text;
     text << std::fixed << std::setprecision(2) << " - crosstalk " << (noise > 0 ? "and noise " : "")
-         << budget.penaltyDb << " dB against a sensitivity of " << sensitivityDbm
+         << std::abs(budget.penaltyDb) << " dB against a sensitivity of " << sensitivityDbm
          << " dBm leaves a margin of " << budget.marginDb << " dB; extinction "
          << budget.extinctionDb << " dB against a minimum of " << minExtinctionDb
          << " dB; bit error rate " << std::scientific << budget.bitErrorRate;
