@@ -2,6 +2,7 @@
 
 #include "photonic-benes-helper.h"
 
+#include "../model/benes/detail/photonic-benes-report.h"
 #include "detail/photonic-circuit-fabric-checks.h"
 
 #include "ns3/boolean.h"
@@ -164,43 +165,21 @@ BenesHelper::RecordPath(const BenesPath& path, Time begin, Time end)
               m_channel->GetOptics()->GetLoss(path));
 }
 
-double
-BenesHelper::GetLaserPower() const
-{
-    const auto& meter = m_channel->GetMeter();
-    const double loss = meter.GetPathCount() > 0 ? meter.GetMaxLoss() : 0;
-    return m_channel->GetOptics()->GetLaserPower(loss) * m_channel->GetWavelengths() *
-           m_channel->GetPorts();
-}
-
 void
 BenesHelper::MeasurePower(PowerMeter& meter, Time duration) const
 {
-    meter.Add("lasers", {GetLaserPower()});
-    meter.Add("transceivers", {m_channel->GetOptics()->GetPortPower() * m_channel->GetPorts()});
-    meter.Add("circuit_switches", {0, m_channel->GetMeter().GetTuningEnergy(duration)});
+    MeasureBenesPower({{PeekPointer(m_channel), m_channel->GetPorts()}}, duration, meter);
 }
 
 void
 BenesHelper::ReportFabric(Results& results, Time duration)
 {
     m_channel->FlushLoad(duration);
-    const auto& queues = m_channel->GetQueues();
-    const auto& meter = m_channel->GetMeter();
-    const double energy = meter.GetTuningEnergy(duration);
-    auto& summary = results.GetSummary();
-    summary["mean_switch_hops"] = 0;
-    summary["contended_flow_share"] = queues.GetRefusedShare(BenesRefusal::FABRIC);
-    summary["output_contended_flow_share"] = queues.GetRefusedShare(BenesRefusal::OUTPUT);
-    summary["paths_lit"] = meter.GetPathCount();
-    summary["mean_crossings"] = meter.GetMeanCrossings();
-    summary["mean_bar_states"] = meter.GetMeanBarStates();
-    summary["mean_insertion_loss_db"] = meter.GetMeanLoss();
-    summary["max_insertion_loss_db"] = meter.GetMaxLoss();
-    summary["laser_power_w"] = GetLaserPower();
-    summary["switching_energy_j"] = energy;
-    summary["switching_energy_per_bit_j"] =
-        energy / (8 * static_cast<double>(GetLinks().GetLayerBytes("host-benes")));
+    results.GetSummary()["mean_switch_hops"] = 0;
+    ReportBenes({{PeekPointer(m_channel), m_channel->GetPorts()}},
+                GetLinks().GetLayerBytes("host-benes"),
+                duration,
+                results.GetSummary());
 }
 
 } // namespace ns3::photonic

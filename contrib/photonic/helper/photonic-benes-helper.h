@@ -46,8 +46,6 @@ class BenesHelper : public Topology
     std::vector<Ptr<EthernetDevice>> Build(const NodeContainer& hosts) override;
     void ReportFabric(Results& results, Time duration) override;
 
-    /// @return the electrical watts of all lasers
-    double GetLaserPower() const;
     /// Add a row to lit_paths.csv, while there is room.
     void RecordPath(const BenesPath& path, Time begin, Time end);
     /// Add bytes to an input's and an output's fibre.

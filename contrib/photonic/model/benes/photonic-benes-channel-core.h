@@ -46,6 +46,7 @@ struct BenesChannel::Core
     uint64_t slotBytes;                                  ///< What a slot carries.
     Ticks tuning;                                        ///< The tuning time.
     Ticks flight;                                        ///< From host to host.
+    uint64_t flows{0};                                   ///< Submitted so far.
     std::unordered_map<uint32_t, uint32_t> portsOfHosts; ///< Empty while host n is on port n.
     std::shared_ptr<Stations> stations;                  ///< Finds the ports of MAC addresses.
 };

@@ -317,6 +317,12 @@ BenesChannel::GetQueues() const
     return m_core->queues;
 }
 
+uint64_t
+BenesChannel::GetFlowCount() const
+{
+    return m_core->flows;
+}
+
 std::size_t
 BenesChannel::GetNDevices() const
 {

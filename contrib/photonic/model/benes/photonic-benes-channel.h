@@ -80,6 +80,8 @@ class BenesChannel : public Channel, public Carrier
     const BenesMeter& GetMeter() const;
     /// @return the waiting flows and the contention so far, after the first Attach
     const BenesQueues& GetQueues() const;
+    /// @return the flows that it has been given, after the first Attach
+    uint64_t GetFlowCount() const;
 
     /// Say who hears of the load. It is told late, and in full only by FlushLoad.
     void SetLoadCallback(LoadCallback callback);

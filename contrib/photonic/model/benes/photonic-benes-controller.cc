@@ -111,6 +111,7 @@ BenesChannel::Submit(uint32_t input, uint32_t output, BenesFlow flow)
         RunRound();
     }
     flow.arrival = std::round(static_cast<double>(now) * m_core->bytesPerTick);
+    ++m_core->flows;
     m_core->queues.Push(input, output, std::move(flow));
     auto& circuit = m_circuits[input];
     const Ticks slot = m_core->slot;
