@@ -46,12 +46,13 @@ def test_a_long_fat_path_is_filled(run):
     assert wire < result.completion_time < 1.1 * wire
 
 
-def test_the_table_follows_window_and_round_trip(run):
-    table = run({}, record={"tcp": True}).tcp
+@pytest.mark.parametrize(("recovery", "window"), [("linux", 20 * 1460), ("ns3", 128 * 1024)])
+def test_the_table_follows_window_and_round_trip(run, recovery, window):
+    table = run({"recovery": recovery}, record={"tcp": True}).tcp
     flow = table[(table.src_host == 0) & (table.dst_host == 1)]
     assert len(flow) > 5
     assert flow.cwnd_bytes.is_monotonic_increasing
-    assert flow.cwnd_bytes.iloc[-1] >= 128 * 1024
+    assert flow.cwnd_bytes.iloc[-1] >= window
     # Between the idle path's round trip, and that with a small queue at each host.
     assert flow.rtt_s.between(6e-6, 40e-6).all()
 

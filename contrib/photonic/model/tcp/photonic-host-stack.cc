@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include "photonic-host-stack.h"
+#include "ns3/photonic-host-stack.h"
 
 #include "photonic-host-tcp.h"
 

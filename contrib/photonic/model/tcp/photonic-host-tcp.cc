@@ -2,6 +2,8 @@
 
 #include "photonic-host-tcp.h"
 
+#include "photonic-tcp-connection.h"
+
 #include "ns3/ipv4-interface.h"
 #include "ns3/ipv4-l3-protocol.h"
 #include "ns3/packet.h"
@@ -90,6 +92,16 @@ HostTcp::CreateApplicationSocket()
     return socket;
 }
 
+void
+HostTcp::Adopt(Ptr<ProfiledTcpSocket> socket, bool isListed)
+{
+    m_hasOwnSockets = true;
+    if (isListed)
+    {
+        AddSocket(socket);
+    }
+}
+
 Ptr<Node>
 HostTcp::GetNode() const
 {
@@ -136,6 +148,7 @@ HostTcp::Find(uint64_t key)
 void
 HostTcp::Serve(Ptr<NetDevice> device)
 {
+    m_smallQueue.SetDevice(DynamicCast<EthernetDevice>(device));
     m_ipv4 = PeekPointer(GetObject<Ipv4L3Protocol>());
     const auto control = GetObject<TrafficControlLayer>();
     m_onTheWay = {PeekPointer(m_ipv4->GetInterface(m_ipv4->GetInterfaceForDevice(device))),
@@ -185,6 +198,14 @@ HostTcp::Receive(Ptr<Packet> segment, const Ipv4Header& header, Ptr<Ipv4Interfac
     segment->CopyData(bytes.data(), bytes.size());
     auto* const socket = Find(ReadKey(header.GetSource(), bytes.data()));
     if (socket && socket->Take(segment, header, (bytes[13] & TcpHeader::SYN) != 0, interface))
+    {
+        return RX_OK;
+    }
+    // The last segments of a flow find their connection closed. A reset would serve nobody.
+    const auto isTransports = [&](size_t at) {
+        return (bytes[at] << 8 | bytes[at + 1]) == TcpConnection::RECEIVING_PORT;
+    };
+    if (m_hasOwnSockets && (isTransports(0) || isTransports(2)))
     {
         return RX_OK;
     }

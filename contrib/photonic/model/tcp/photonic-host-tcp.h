@@ -34,6 +34,8 @@ class HostTcp : public TcpL4Protocol
     void SetPrototype(Ptr<const ProfiledTcpSocket> prototype);
     /// @return a socket for an application: with the profile if there is one, else ns-3's own
     Ptr<Socket> CreateApplicationSocket();
+    /// Take in a socket of the transport's own. @param isListed whether to put it in SocketList
+    void Adopt(Ptr<ProfiledTcpSocket> socket, bool isListed);
     /// @return the host
     Ptr<Node> GetNode() const;
 
@@ -77,6 +79,7 @@ class HostTcp : public TcpL4Protocol
     Ipv4L3Protocol* m_ipv4{nullptr};          ///< The host's IPv4.
     std::array<const void*, 4> m_onTheWay{};  ///< The small objects that each packet passes.
     SmallQueue m_smallQueue;                  ///< Holds sockets back.
+    bool m_hasOwnSockets{false};              ///< Whether Adopt has been called.
     Ptr<Node> m_host;                         ///< The node.
     Ptr<const ProfiledTcpSocket> m_prototype; ///< The profile, or null.
     std::unordered_map<uint64_t, ProfiledTcpSocket*> m_connected; ///< By key.

@@ -3,10 +3,9 @@
 #ifndef PHOTONIC_SMALL_QUEUE_H
 #define PHOTONIC_SMALL_QUEUE_H
 
+#include "ns3/photonic-ethernet-device.h"
 #include "ns3/photonic-units.h"
 #include "ns3/ptr.h"
-
-#include <list>
 
 namespace ns3::photonic
 {
@@ -15,17 +14,19 @@ class ProfiledTcpSocket;
 
 /**
  * @ingroup photonic
- * Keeps a host's sockets from queueing more than a few frames at its device, and lets them take
- * turns, as TCP small queues and fair queueing do in Linux. Otherwise acknowledgements wait behind
- * whole windows of data, and an exchange in both directions cannot fill the link.
- *
- * It reckons the device's backlog from the host's rate, so it works with any device.
+ * A socket's way to the pacer of its host's device, which all transports share. That keeps senders
+ * from queueing more than a few frames at the device, and lets them take turns.
  */
 class SmallQueue
 {
   public:
     SmallQueue();
     ~SmallQueue();
+
+    /// @param device the host's; without one nothing is held back
+    void SetDevice(Ptr<EthernetDevice> device);
+    /// @return the number of that device's host, or NO_HOST
+    uint32_t GetHost() const;
 
     /// Start to limit the backlog. @param rate the host's @param mtu its device's
     void Enable(DataRate rate, uint32_t mtu);
@@ -38,23 +39,13 @@ class SmallQueue
      */
     bool Admit(ProfiledTcpSocket* socket);
 
-    /// Forget the sockets that wait.
+    /// Forget a socket that waits.
+    void Withdraw(ProfiledTcpSocket* socket);
+    /// Let go of the device.
     void Clear();
 
   private:
-    /// @return whether the backlog is below its limit
-    bool HasRoom() const;
-    /// Have Serve called when half the limit is left.
-    void ScheduleServe();
-    /// Give turns until the backlog is at its limit.
-    void Serve();
-
-    WireClock m_clock;                           ///< The host's rate.
-    Ticks m_limit{0};                            ///< The longest backlog; 0 for no limit.
-    Ticks m_busyUntil{0};                        ///< When the backlog will have left.
-    std::list<Ptr<ProfiledTcpSocket>> m_waiting; ///< In the order of their turns.
-    const ProfiledTcpSocket* m_served{nullptr};  ///< Whose turn it is.
-    uint32_t m_quota{0};                         ///< The segments left in that turn.
+    Ptr<EthernetDevice> m_device; ///< The host's, or null.
 };
 
 } // namespace ns3::photonic

@@ -7,6 +7,7 @@
 #include "ns3/packet.h"
 #include "ns3/photonic-addressing.h"
 #include "ns3/simulator.h"
+#include "ns3/tcp-tx-buffer.h"
 
 #include <algorithm>
 #include <utility>
@@ -14,20 +15,21 @@
 namespace ns3::photonic
 {
 
-namespace
+void
+TcpConnection::Owner::ReportAbort(uint32_t source, uint32_t destination) const
 {
-
-// Both lie below the ephemeral ports that applications get.
-constexpr uint16_t SENDING_PORT = 49001;
-constexpr uint16_t RECEIVING_PORT = 49000;
-
-} // namespace
+    listener->NotifyFailure("the TCP connection from host " + std::to_string(source) + " to host " +
+                            std::to_string(destination) + " was aborted after " +
+                            std::to_string(settings.retries) +
+                            " retries without an answer (transport.retries)");
+}
 
 TcpConnection::TcpConnection(const Owner& owner,
                              uint32_t source,
                              uint32_t destination,
                              Ptr<ProfiledTcpSocket> sender,
-                             Ptr<ProfiledTcpSocket> receiver)
+                             Ptr<ProfiledTcpSocket> receiver,
+                             uint16_t sendingPort)
     : m_owner(owner),
       m_source(source),
       m_destination(destination),
@@ -45,7 +47,7 @@ TcpConnection::TcpConnection(const Owner& owner,
         Callback<void, Ptr<Socket>, uint32_t>([this](Ptr<Socket>, uint32_t) { Write(); }));
     receiver->SetRecvCallback(Callback<void, Ptr<Socket>>([this](Ptr<Socket>) { Read(); }));
 
-    const InetSocketAddress from(GetHostAddress(source), SENDING_PORT);
+    const InetSocketAddress from(GetHostAddress(source), sendingPort);
     const InetSocketAddress to(GetHostAddress(destination), RECEIVING_PORT);
     receiver->Attach(to, from);
     receiver->AwaitPeer();
@@ -102,6 +104,22 @@ TcpConnection::Write()
         m_messages->NotifyWritten(m_written, *m_owner.listener);
     }
     m_isWriting = false;
+    if (m_onIdle && m_written > 0 && !IsBusy() && m_sender->GetTxBuffer()->Size() == 0)
+    {
+        std::exchange(m_onIdle, nullptr)();
+    }
+}
+
+bool
+TcpConnection::IsBusy() const
+{
+    return !m_messages->IsEmpty();
+}
+
+void
+TcpConnection::SetIdleCallback(std::function<void()> callback)
+{
+    m_onIdle = std::move(callback);
 }
 
 void
@@ -125,11 +143,7 @@ TcpConnection::Fail()
     m_hasFailed = true;
     if (!m_messages->IsEmpty())
     {
-        m_owner.listener->NotifyFailure("the TCP connection from host " + std::to_string(m_source) +
-                                        " to host " + std::to_string(m_destination) +
-                                        " was aborted after " +
-                                        std::to_string(m_owner.settings.retries) +
-                                        " retries without an answer (transport.retries)");
+        m_owner.ReportAbort(m_source, m_destination);
     }
 }
 

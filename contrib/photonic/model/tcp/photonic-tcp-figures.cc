@@ -11,6 +11,11 @@ static const Declaration g_tcpFigures(
     "TCP",
     {
         {"connections", "", "The connections that were opened."},
+        {"loss_probes", "", "The tail-loss probes that were sent."},
+        {"buffer_limited_share",
+         "",
+         "The share of acknowledgements after which a buffer, not the congestion window, held the "
+         "sender back."},
         {"tcp", "", "The settings that were used, with every `auto` resolved."},
     });
 

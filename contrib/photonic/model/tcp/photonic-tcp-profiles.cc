@@ -2,6 +2,7 @@
 
 // TcpTransport's attributes, and how a profile fills in those that are left at "auto".
 
+#include "../network/detail/photonic-message-stream.h"
 #include "photonic-tcp-transport.h"
 
 #include "ns3/boolean.h"
@@ -10,6 +11,7 @@
 #include "ns3/photonic-attributes.h"
 #include "ns3/photonic-input-error.h"
 #include "ns3/tcp-bbr.h"
+#include "ns3/tcp-cubic.h"
 #include "ns3/tcp-dctcp.h"
 #include "ns3/tcp-ledbat.h"
 #include "ns3/tcp-lp.h"
@@ -23,6 +25,7 @@ namespace
 {
 
 constexpr uint32_t DEFAULT_BUFFER = 128 << 10;
+constexpr uint32_t GROWN_BUFFER = 32 << 20;
 constexpr uint32_t MAX_BUFFER = 1 << 29;
 constexpr uint32_t HEADER_BYTES = 40;
 constexpr uint32_t TIMESTAMP_BYTES = 12;
@@ -99,6 +102,7 @@ TcpTransport::GetTypeId()
     const auto mss = MakeBytesChecker(64, 9176);
     const auto buffer = MakeBytesChecker(1024, MAX_BUFFER);
     const auto threshold = MakeUintegerChecker<uint32_t>(1, 1 << 20);
+    const auto tick = MakeTimeChecker(Time(0), Seconds(1));
     const auto flag = MakeBooleanChecker();
     const StringValue automatic("auto");
     static TypeId tid =
@@ -117,6 +121,45 @@ TcpTransport::GetTypeId()
                                           "linux",
                                           Profile::NS3,
                                           "ns3"))
+            .AddAttribute(
+                "Recovery",
+                "Whose loss recovery runs: Linux's, with RACK, tail-loss probes, undo and buffers "
+                "that grow, or ns-3's own. auto is ns3 for the profile ns3, and else linux.",
+                EnumValue(Recovery::AUTO),
+                MakeEnumAccessor<Recovery>(&TcpTransport::m_recovery),
+                MakeEnumChecker(Recovery::AUTO,
+                                "auto",
+                                Recovery::LINUX,
+                                "linux",
+                                Recovery::NS3,
+                                "ns3"))
+            .AddAttribute(
+                "Connections",
+                "Whether all that one host sends to another shares a connection that stays open "
+                "(pair), or each message has its own, which closes when it is done (flow). auto is "
+                "flow for flow lists and distributions, and pair for MPI.",
+                EnumValue(Connections::AUTO),
+                MakeEnumAccessor<Connections>(&TcpTransport::m_connections),
+                MakeEnumChecker(Connections::AUTO,
+                                "auto",
+                                Connections::PAIR,
+                                "pair",
+                                Connections::FLOW,
+                                "flow"))
+            .AddAttribute("Handshake",
+                          "Whether a connection begins with a handshake. Without one its data "
+                          "leaves at once.",
+                          BooleanValue(true),
+                          MakeBooleanAccessor(&TcpTransport::m_handshake),
+                          MakeBooleanChecker())
+            .AddAttribute(
+                "Packets",
+                "Whether the workload's segments are real ns-3 packets that pass through sockets "
+                "and IPv4. That is slower and gives the same results. auto is on where something "
+                "may look at them: with record.pcap or plugins, and in a program of your own.",
+                automatic,
+                MakeAutoAccessor<BooleanValue>(&TcpTransport::m_packets, flag),
+                MakeAutoChecker(flag))
             .AddAttribute("CongestionControl",
                           "Any of ns-3's congestion controls, such as cubic, newreno, dctcp, bbr "
                           "or ns3::TcpVegas.",
@@ -136,6 +179,13 @@ TcpTransport::GetTypeId()
                           automatic,
                           MakeAutoAccessor<TimeValue>(&TcpTransport::m_initialRto, timeout),
                           MakeAutoChecker(timeout))
+            .AddAttribute("TimerTick",
+                          "The step of the hosts' timers, which fire as Linux's do: up to a tick "
+                          "late, and later still if they are long. 0 makes them exact. auto is 4 "
+                          "ms (linux), at most a tenth of min_rto, and else 0.",
+                          automatic,
+                          MakeAutoAccessor<TimeValue>(&TcpTransport::m_timerTick, tick),
+                          MakeAutoChecker(tick))
             .AddAttribute("RtoJitter",
                           "Each timeout is lengthened by a random share of itself, up to this. It "
                           "keeps retries from falling in step with periodic outages.",
@@ -175,19 +225,28 @@ TcpTransport::GetTypeId()
             .AddAttribute("ReceiveBuffer",
                           "A connection's receive buffer, which bounds its window. auto is twice "
                           "the network's bandwidth-delay product and at least 128 KiB and 24 "
-                          "segments, or just 128 KiB (ns3).",
+                          "segments, or just 128 KiB (ns3). With Linux's recovery, auto grows from "
+                          "there to max_buffer.",
                           automatic,
                           MakeAutoAccessor<UintegerValue>(&TcpTransport::m_receiveBuffer, buffer),
                           MakeAutoChecker(buffer))
             .AddAttribute("SendBuffer",
                           "A connection's send buffer. A send is over once its last byte is in "
-                          "there. auto is twice receive_buffer, or the same (ns3).",
+                          "there. auto is twice receive_buffer, or the same (ns3). With Linux's "
+                          "recovery, auto grows with the congestion window.",
                           automatic,
                           MakeAutoAccessor<UintegerValue>(&TcpTransport::m_sendBuffer, buffer),
                           MakeAutoChecker(buffer))
+            .AddAttribute("MaxBuffer",
+                          "The most that a buffer grows to if it is left at auto. auto is 32 MiB, "
+                          "or eight times the network's bandwidth-delay product if that is more.",
+                          automatic,
+                          MakeAutoAccessor<UintegerValue>(&TcpTransport::m_maxBuffer, buffer),
+                          MakeAutoChecker(buffer))
             .AddAttribute(
                 "DupAckThreshold",
-                "The duplicate acknowledgements that mean a loss. auto is 3, or 100 where the "
+                "The segments that have to overtake one for it to count as lost at once. auto is "
+                "3, or 100 where the "
                 "network says that it reorders frames, as with per-packet routing.",
                 automatic,
                 MakeAutoAccessor<UintegerValue>(&TcpTransport::m_dupAckThreshold, threshold),
@@ -204,9 +263,10 @@ TcpTransport::GetTypeId()
                           MakeBooleanChecker())
             .AddAttribute(
                 "Timestamps",
-                "Whether round trips are measured with the timestamp option, which "
-                "counts whole milliseconds. auto is on for the profile ns3, and for ledbat "
-                "and lp, which need it.",
+                "Whether segments carry the timestamp option, which counts whole milliseconds. "
+                "ns-3's recovery measures round trips with it, and Linux's finds needless "
+                "retransmissions. auto is on for the profile ns3, for the profile linux with "
+                "Linux's recovery, and for ledbat and lp, which need it.",
                 automatic,
                 MakeAutoAccessor<BooleanValue>(&TcpTransport::m_timestamps, flag),
                 MakeAutoChecker(flag))
@@ -229,9 +289,16 @@ TcpTransport::GetTypeId()
                           automatic,
                           MakeAutoAccessor<BooleanValue>(&TcpTransport::m_smallQueues, flag),
                           MakeAutoChecker(flag))
+            .AddAttribute(
+                "SegmentationOffload",
+                "Whether a sender gathers new data into bursts of up to 64 KiB, as Linux does for "
+                "its network card. auto is on for linux only.",
+                automatic,
+                MakeAutoAccessor<BooleanValue>(&TcpTransport::m_segmentationOffload, flag),
+                MakeAutoChecker(flag))
             .AddAttribute("Hystart",
-                          "Whether cubic may leave slow start early, by thresholds of "
-                          "milliseconds. auto is off for datacenter only.",
+                          "Whether cubic may leave slow start before a loss, once the path seems "
+                          "full. auto is off for datacenter only.",
                           automatic,
                           MakeAutoAccessor<BooleanValue>(&TcpTransport::m_hystart, flag),
                           MakeAutoChecker(flag))
@@ -240,7 +307,26 @@ TcpTransport::GetTypeId()
                           "is idle. auto is on for linux only.",
                           automatic,
                           MakeAutoAccessor<BooleanValue>(&TcpTransport::m_slowStartAfterIdle, flag),
-                          MakeAutoChecker(flag));
+                          MakeAutoChecker(flag))
+            .AddAttribute(
+                "PauseForCircuits",
+                "Whether a sender that has heard of a change to circuits on its path stops two "
+                "round trips before they go dark, and goes on when they are back.",
+                BooleanValue(false),
+                MakeBooleanAccessor(&TcpTransport::m_pauseForCircuits),
+                MakeBooleanChecker())
+            .AddAttribute("RetransmitOnLinkUp",
+                          "Whether a sender repairs its losses as soon as it hears that circuits "
+                          "on its path are back, without taking them for congestion.",
+                          BooleanValue(false),
+                          MakeBooleanAccessor(&TcpTransport::m_retransmitOnLinkUp),
+                          MakeBooleanChecker())
+            .AddAttribute("CircuitWindowScale",
+                          "As in reTCP: a sender multiplies its window by this when its pod gains "
+                          "direct links to the receiver's, and divides it when it loses some.",
+                          DoubleValue(1),
+                          MakeDoubleAccessor(&TcpTransport::m_circuitWindowScale),
+                          MakeDoubleChecker<double>(1, 1000));
     return tid;
 }
 
@@ -251,6 +337,9 @@ TcpTransport::Resolve(const Topology::Shape& shape, uint32_t mtu) const
     const bool isStock = m_profile == Profile::NS3;
     TcpSettings settings{};
     settings.profile = values.name;
+    settings.hasLinuxRecovery =
+        m_recovery == Recovery::AUTO ? !isStock : m_recovery == Recovery::LINUX;
+    const bool isLinux = m_profile == Profile::LINUX && settings.hasLinuxRecovery;
 
     settings.congestionControl = FindCongestionControl(m_congestionControl);
     const bool needsEcn = IsKindOf(settings.congestionControl, TcpDctcp::GetTypeId());
@@ -268,7 +357,7 @@ TcpTransport::Resolve(const Topology::Shape& shape, uint32_t mtu) const
     settings.ecn = resolve("transport.ecn", m_ecn, needsEcn);
     settings.pacing = resolve("transport.pacing", m_pacing, needsPacing);
     settings.timestamps = resolve("transport.timestamps", m_timestamps, needsTimestamps) ||
-                          m_timestamps.value_or(isStock);
+                          m_timestamps.value_or(isStock || isLinux);
     settings.maxPacingRate = shape.hostRate;
     settings.smallQueues = m_smallQueues.value_or(!isStock);
     settings.hystart = m_hystart.value_or(m_profile != Profile::DATACENTER);
@@ -294,19 +383,98 @@ TcpTransport::Resolve(const Topology::Shape& shape, uint32_t mtu) const
         throw InputError("transport.mss", "the hosts' MTU leaves room for ", largest, " B");
     }
 
-    const double product =
-        static_cast<double>(shape.hostRate.GetBitRate()) / 8 * ToSeconds(shape.baseRoundTrip);
-    // With traffic both ways, a round trip also waits behind some frames at each host and switch.
-    const double needed = std::max(2 * product, 24.0 * settings.mss);
-    const auto fitting =
-        static_cast<uint32_t>(std::clamp<double>(isStock ? 0 : needed, DEFAULT_BUFFER, MAX_BUFFER));
-    settings.receiveBuffer = m_receiveBuffer.value_or(fitting);
-    settings.sendBuffer =
-        m_sendBuffer.value_or(std::min(settings.receiveBuffer * (isStock ? 1 : 2), MAX_BUFFER));
+    settings.baseRoundTrip = shape.baseRoundTrip;
+    std::tie(settings.receiveBuffer, settings.sendBuffer) = FitBuffers(settings, shape.hostRate);
     RequireSegments("receive_buffer", settings.receiveBuffer, settings.mss);
     RequireSegments("send_buffer", settings.sendBuffer, settings.mss);
     settings.dupAckThreshold = m_dupAckThreshold.value_or(shape.reorders ? 100 : 3);
+
+    const uint32_t most = m_maxBuffer.value_or(
+        std::clamp<uint64_t>(uint64_t{4} * settings.receiveBuffer, GROWN_BUFFER, MAX_BUFFER));
+    settings.maxReceiveBuffer = m_receiveBuffer.value_or(most);
+    settings.maxSendBuffer = m_sendBuffer.value_or(m_receiveBuffer ? settings.sendBuffer : most);
+    if (settings.hasLinuxRecovery)
+    {
+        settings.receiveBuffer = std::min(settings.receiveBuffer, settings.maxReceiveBuffer);
+        settings.sendBuffer = std::min(settings.sendBuffer, settings.maxSendBuffer);
+        RequireSegments("max_buffer",
+                        std::min(settings.receiveBuffer, settings.sendBuffer),
+                        settings.mss);
+        settings.timerTick =
+            m_timerTick.value_or(isLinux ? Min(MilliSeconds(4), settings.minRto / 10) : Time(0));
+        settings.evenSynTimeouts = isLinux ? 4 : 0;
+        settings.segmentationOffload = m_segmentationOffload.value_or(isLinux) && !settings.pacing;
+        settings.handshake = m_handshake;
+        settings.pausesForCircuits = m_pauseForCircuits;
+        settings.retransmitsOnLinkUp = m_retransmitOnLinkUp;
+        settings.circuitWindowScale = m_circuitWindowScale;
+    }
     return settings;
+}
+
+std::pair<uint32_t, uint32_t>
+TcpTransport::FitBuffers(const TcpSettings& settings, DataRate rate) const
+{
+    const bool isStock = m_profile == Profile::NS3;
+    const double product =
+        static_cast<double>(rate.GetBitRate()) / 8 * ToSeconds(settings.baseRoundTrip);
+    // With traffic both ways, a round trip also waits behind some frames at each host and switch.
+    const double needed = std::max(2 * product, 24.0 * settings.mss);
+    const uint32_t receive = m_receiveBuffer.value_or(static_cast<uint32_t>(
+        std::clamp<double>(isStock ? 0 : needed, DEFAULT_BUFFER, MAX_BUFFER)));
+    return {receive, m_sendBuffer.value_or(std::min(receive * (isStock ? 1 : 2), MAX_BUFFER))};
+}
+
+void
+TcpTransport::CheckSettings(const TcpSettings& settings, const Topology& topology) const
+{
+    auto& results = *topology.GetResults();
+    const std::vector<std::string> ofCircuits{"PauseForCircuits",
+                                              "RetransmitOnLinkUp",
+                                              "CircuitWindowScale"};
+    const auto* const control = topology.GetCircuitControl();
+    if (!settings.hasLinuxRecovery)
+    {
+        const std::string why = "ns-3's recovery lacks it (transport.recovery)";
+        results.WarnIfSet(*this,
+                          {"Handshake", "TimerTick", "MaxBuffer", "SegmentationOffload"},
+                          why);
+        results.WarnIfSet(*this, ofCircuits, why);
+        results.WarnIfSet(*this, {"Packets"}, "ns-3's recovery always sends real packets");
+    }
+    else if (!control || !control->RunsLive())
+    {
+        results.WarnIfSet(*this, ofCircuits, "no circuit changes during the run");
+    }
+    if (results.IsUnwatched() && !results.GetOptions().pcap)
+    {
+        results.WarnIfSet(*this, {"Packets"}, "nothing looks at packets, so only speed changes");
+    }
+    if (m_receiveBuffer)
+    {
+        results.WarnIfSet(*this, {"MaxBuffer"}, "transport.receive_buffer fixes the buffers");
+    }
+    if (settings.pacing)
+    {
+        results.WarnIfSet(*this, {"SegmentationOffload"}, "paced segments leave one by one");
+    }
+    if (settings.congestionControl != TcpCubic::GetTypeId())
+    {
+        results.WarnIfSet(*this, {"Hystart"}, "only cubic has it");
+    }
+    if (IsKindOf(settings.congestionControl, TcpBbr::GetTypeId()))
+    {
+        results.WarnIfSet(*this, {"SlowStartAfterIdle"}, "bbr sets its own window");
+    }
+    if (settings.delayedAckCount == 1 && !settings.hasLinuxRecovery)
+    {
+        results.WarnIfSet(*this, {"DelayedAckTimeout"}, "every segment is acknowledged at once");
+    }
+    if (settings.delayedAckCount > 1 && settings.delayedAckTimeout >= settings.minRto)
+    {
+        results.Warn("transport.delayed_ack_timeout is not below transport.min_rto, so delayed "
+                     "acknowledgements will cause timeouts");
+    }
 }
 
 } // namespace ns3::photonic

@@ -4,6 +4,7 @@
 
 #include "ns3/photonic-input-error.h"
 #include "ns3/tcp-congestion-ops.h"
+#include "ns3/tcp-linux-reno.h"
 
 #include <algorithm>
 #include <cctype>
@@ -47,6 +48,7 @@ FindCongestionControl(const std::string& name)
             known[ToShortName(type.GetName())] = type;
         }
     }
+    known["reno"] = TcpLinuxReno::GetTypeId();
     if (const auto found = known.find(ToShortName(name)); found != known.end())
     {
         return found->second;
@@ -57,6 +59,13 @@ FindCongestionControl(const std::string& name)
         names += (names.empty() ? "" : ", ") + shortName;
     }
     throw InputError("transport.congestion_control", "\"", name, "\" is not one of ", names);
+}
+
+bool
+TcpSettings::HeedsCircuits() const
+{
+    return hasLinuxRecovery &&
+           (pausesForCircuits || retransmitsOnLinkUp || circuitWindowScale != 1);
 }
 
 Json
@@ -86,6 +95,14 @@ TcpSettings::ToJson() const
     values["hystart"] = hystart;
     values["slow_start_after_idle"] = slowStartAfterIdle;
     values["max_pacing_rate_bps"] = maxPacingRate.GetBitRate();
+    values["recovery"] = hasLinuxRecovery ? "linux" : "ns3";
+    if (hasLinuxRecovery)
+    {
+        values["timer_tick_s"] = timerTick;
+        values["max_receive_buffer"] = maxReceiveBuffer;
+        values["max_send_buffer"] = maxSendBuffer;
+        values["segmentation_offload"] = segmentationOffload;
+    }
     return values;
 }
 

@@ -44,6 +44,22 @@ struct TcpSettings
     bool slowStartAfterIdle;  ///< Whether the window shrinks while a connection is idle.
     DataRate maxPacingRate;   ///< The host's rate.
 
+    // Only Linux's recovery reads the rest.
+    bool hasLinuxRecovery{false}; ///< Whether losses are repaired as in Linux, or else as in ns-3.
+    Time timerTick{};             ///< The step of the timers; 0 if they are exact.
+    Time baseRoundTrip{};         ///< Stands in for the round trip of a handshake that is left out.
+    uint32_t evenSynTimeouts{0};  ///< Timeouts of a handshake after which it does not back off.
+    uint32_t maxReceiveBuffer{0}; ///< The most that the receive buffer grows to.
+    uint32_t maxSendBuffer{0};    ///< The most that the send buffer grows to.
+    bool segmentationOffload{false}; ///< Whether new data leaves in bursts.
+    bool handshake{true};            ///< Whether the transport's connections begin with one.
+    bool pausesForCircuits{false};   ///< Whether a sender waits while circuits on its path change.
+    bool retransmitsOnLinkUp{false}; ///< Whether it looks for losses as soon as they are back.
+    double circuitWindowScale{1};    ///< Multiplies its window when it gains direct circuits.
+
+    /// @return whether senders have to hear of circuit changes
+    bool HeedsCircuits() const;
+
     /// @return the values, under their scenario keys, with times in seconds
     Json ToJson() const;
 };

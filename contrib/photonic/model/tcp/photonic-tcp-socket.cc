@@ -2,6 +2,7 @@
 
 #include "photonic-tcp-socket.h"
 
+#include "detail/photonic-application-socket.h"
 #include "photonic-host-tcp.h"
 
 #include "ns3/ipv4-interface.h"
@@ -36,7 +37,35 @@ KeepRecent(TracedValue<SequenceNumber32>& mark, SequenceNumber32 present)
     }
 }
 
+class SocketTurn : public FrameSender
+{
+  public:
+    explicit SocketTurn(ProfiledTcpSocket& socket)
+        : m_socket(socket)
+    {
+    }
+
+    void TakeTurn() override
+    {
+        m_socket.TakeTurn();
+    }
+
+  private:
+    ProfiledTcpSocket& m_socket;
+};
+
 } // namespace
+
+Ptr<TcpCongestionOps>
+TcpContext::MakeControl()
+{
+    const auto control = congestionControl.Create<TcpCongestionOps>();
+    if (const auto bbr = DynamicCast<TcpBbr>(control))
+    {
+        bbr->SetStream(nextStream++);
+    }
+    return control;
+}
 
 Ptr<ProfiledTcpSocket>
 ProfiledTcpSocket::CreatePrototype(std::shared_ptr<TcpContext> context)
@@ -79,6 +108,10 @@ ProfiledTcpSocket::ProfiledTcpSocket(const ProfiledTcpSocket& other)
 
 ProfiledTcpSocket::~ProfiledTcpSocket()
 {
+    if (m_awaitsTurn)
+    {
+        m_host->GetSmallQueue().Withdraw(this);
+    }
     if (m_key != 0)
     {
         m_host->Unregister(m_key, this);
@@ -92,17 +125,39 @@ ProfiledTcpSocket::~ProfiledTcpSocket()
 Ptr<ProfiledTcpSocket>
 ProfiledTcpSocket::CopyTo(Ptr<HostTcp> host) const
 {
-    const auto socket = CopyObject<ProfiledTcpSocket>(this);
-    socket->m_host = PeekPointer(host);
-    socket->SetTcp(host);
-    socket->SetNode(host->GetNode());
-    const auto control = m_context->congestionControl.Create<TcpCongestionOps>();
-    if (const auto bbr = DynamicCast<TcpBbr>(control))
+    if (m_context->stack)
     {
-        bbr->SetStream(m_context->nextStream++);
+        return Create<ApplicationSocket>(*this, host);
     }
-    socket->SetCongestionControlAlgorithm(control);
+    const auto socket = CopyObject<ProfiledTcpSocket>(this);
+    socket->JoinHost(host);
+    socket->SetCongestionControlAlgorithm(m_context->MakeControl());
     return socket;
+}
+
+void
+ProfiledTcpSocket::JoinHost(const Ptr<HostTcp>& host)
+{
+    m_host = PeekPointer(host);
+    SetTcp(host);
+    SetNode(host->GetNode());
+}
+
+FrameSender&
+ProfiledTcpSocket::GetTurn()
+{
+    if (!m_turn)
+    {
+        m_turn = std::make_shared<SocketTurn>(*this);
+    }
+    return *m_turn;
+}
+
+void
+ProfiledTcpSocket::SetMaxPacingRate(DataRate rate)
+{
+    m_tcb->m_maxPacingRate = rate;
+    m_tcb->m_pacingRate = rate;
 }
 
 Ptr<TcpSocketBase>
@@ -114,10 +169,14 @@ ProfiledTcpSocket::Fork()
 void
 ProfiledTcpSocket::Attach(const InetSocketAddress& local, const InetSocketAddress& peer)
 {
-    // A copy of the state has no trace sinks.
-    const auto traced = std::exchange(m_tcb, CopyObject(m_tcb));
-    m_tcb->m_rxBuffer = traced->m_rxBuffer;
-    m_tcb->m_sendEmptyPacketCallback = traced->m_sendEmptyPacketCallback;
+    m_host->Adopt(this, m_context->listsSockets);
+    if (!m_context->listsSockets)
+    {
+        // A copy of the state has no trace sinks.
+        const auto traced = std::exchange(m_tcb, CopyObject(m_tcb));
+        m_tcb->m_rxBuffer = traced->m_rxBuffer;
+        m_tcb->m_sendEmptyPacketCallback = traced->m_sendEmptyPacketCallback;
+    }
 
     m_ownAddress = std::make_unique<Ipv4EndPoint>(local.GetIpv4(), local.GetPort());
     m_endPoint = m_ownAddress.get();
@@ -150,6 +209,10 @@ ProfiledTcpSocket::Abandon()
     SetCloseCallbacks({}, {});
     SetSendCallback({});
     SetRecvCallback({});
+    if (m_ownAddress && m_context->listsSockets)
+    {
+        m_host->RemoveSocket(this);
+    }
 }
 
 void
@@ -223,11 +286,16 @@ ProfiledTcpSocket::ReceivedAck(Ptr<Packet> packet, const TcpHeader& header)
         return;
     }
     const auto stateBefore = m_tcb->m_congState.Get();
+    const bool hasAdvanced = header.GetAckNumber() > m_txBuffer->HeadSequence();
     m_isHoldingBack = true;
     TcpSocketBase::ReceivedAck(packet, header);
     m_isHoldingBack = false;
     BoundWindow();
     SendWhatFits();
+    const uint32_t wanted = UnAckDataCount() + m_tcb->m_segmentSize;
+    m_context->acks += hasAdvanced;
+    m_context->acksAtFullBuffer += hasAdvanced && wanted <= m_tcb->m_cWnd &&
+                                   wanted > std::min(m_rWnd.Get(), m_txBuffer->MaxBufferSize());
     if (m_tcb->m_pacing && m_pacingTimer.IsRunning() && m_state == ESTABLISHED &&
         UnAckDataCount() == 0)
     {

@@ -13,13 +13,16 @@
 #include "ns3/photonic-units.h"
 #include "ns3/tcp-socket-base.h"
 
+#include <functional>
 #include <memory>
 
 namespace ns3::photonic
 {
 
+class FrameSender;
 class HostTcp;
 class ProfiledTcpSocket;
+class TcpStack;
 
 /// Start to bring an object into the processor's cache.
 template <typename T>
@@ -44,12 +47,24 @@ struct TcpContext
     StallObserver* stalls{nullptr};  ///< Who hears of timeouts and progress, or null.
     uint64_t retransmissions{0};     ///< Segments sent again, handshakes included.
     uint64_t timeouts{0};            ///< Expiries of the retransmission timer, likewise.
+    uint64_t probes{0};              ///< Tail-loss probes.
+    uint64_t repeatedProbes{0};      ///< Those that count as retransmissions too.
+    uint64_t acks{0};                ///< Acknowledgements of new data.
+    uint64_t acksAtFullBuffer{0};    ///< Those after which only a buffer held the sender back.
+    bool listsSockets{true}; ///< Whether configuration paths lead to the transport's own sockets.
+    /// Gives the receive and the send buffer that the settings choose for a host's rate.
+    std::function<std::pair<uint32_t, uint32_t>(DataRate)> fitBuffers{};
+    std::shared_ptr<TcpStack> stack{}; ///< What Linux's recovery needs besides; null with ns-3's.
+
+    /// @return a congestion control for a new connection
+    Ptr<TcpCongestionOps> MakeControl();
 };
 
 /**
  * @ingroup photonic
  * ns-3's TCP socket with a profile. It counts retransmissions and timeouts, and steers
  * TcpSocketBase around the faults that outages, reordering and long transfers bring out in it.
+ * Under Linux's recovery, sockets are of subclasses that run that protocol in place of ns-3's.
  */
 class ProfiledTcpSocket : public TcpSocketBase
 {
@@ -67,8 +82,8 @@ class ProfiledTcpSocket : public TcpSocketBase
 
     /**
      * Take these addresses without entering ns-3's list of end points, which is searched from end
-     * to end for every new port. Follow it with Connect or AwaitPeer. No configuration path leads
-     * to such a socket, so it drops the trace sources of its window, which are half its memory.
+     * to end for every new port. Follow it with Connect or AwaitPeer. Unless the context lists
+     * such sockets, it drops the trace sources of its window, which are half its memory.
      */
     void Attach(const InetSocketAddress& local, const InetSocketAddress& peer);
     /// Answer the handshake of the peer that was given to Attach, and send it no data.
@@ -78,19 +93,23 @@ class ProfiledTcpSocket : public TcpSocketBase
      * Take a segment that has this socket's addresses and ports.
      * @return false if the socket has closed
      */
-    bool Take(const Ptr<Packet>& segment,
-              const Ipv4Header& header,
-              bool isSyn,
-              const Ptr<Ipv4Interface>& interface);
+    virtual bool Take(const Ptr<Packet>& segment,
+                      const Ipv4Header& header,
+                      bool isSyn,
+                      const Ptr<Ipv4Interface>& interface);
 
     /// Start to bring what a segment will need, besides the socket itself, into the cache.
-    void PrefetchParts() const;
+    virtual void PrefetchParts() const;
 
     /// @return the bytes in the send buffer that have never been sent
     uint32_t GetUnsentBytes() const;
 
     /// Send, after waiting in the host's SmallQueue.
     void TakeTurn();
+    /// @return what calls TakeTurn for the host's pacer
+    FrameSender& GetTurn();
+    /// @param rate the most that pacing may allow
+    void SetMaxPacingRate(DataRate rate);
 
     /// Stop the timers and drop every callback, at the end of a simulation.
     void Abandon();
@@ -112,9 +131,15 @@ class ProfiledTcpSocket : public TcpSocketBase
     void ReTxTimeout() override;
     uint32_t AvailableWindow() const override;
 
-  private:
+    /// Become a socket of a host.
+    void JoinHost(const Ptr<HostTcp>& host);
     /// Have the host find this socket by hashing.
     void Register();
+
+    std::shared_ptr<TcpContext> m_context; ///< Settings and counters.
+    HostTcp* m_host{nullptr};              ///< The same as m_tcp.
+
+  private:
     /// Send a SYN, with a back-off that is capped as that of data is.
     void SendSyn(uint8_t flags);
     /// Act on a retransmission timeout, after its jitter.
@@ -138,8 +163,7 @@ class ProfiledTcpSocket : public TcpSocketBase
     /// Write the window and the round-trip time.
     void Sample();
 
-    std::shared_ptr<TcpContext> m_context;      ///< Settings and counters.
-    HostTcp* m_host{nullptr};                   ///< The same as m_tcp.
+    std::shared_ptr<FrameSender> m_turn;        ///< See GetTurn.
     std::unique_ptr<Ipv4EndPoint> m_ownAddress; ///< The end point that Attach made.
     uint64_t m_key{0};                          ///< What the host finds it by, or 0.
     Ticks m_lastSend{0};                        ///< When data last left.

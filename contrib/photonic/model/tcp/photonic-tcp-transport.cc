@@ -2,40 +2,57 @@
 
 #include "photonic-tcp-transport.h"
 
-#include "photonic-host-tcp.h"
-#include "photonic-tcp-connection.h"
+#include "detail/photonic-tcp-connections.h"
+#include "detail/photonic-tcp-stack.h"
 
 #include "ns3/boolean.h"
+#include "ns3/log.h"
 #include "ns3/photonic-components.h"
 #include "ns3/photonic-ethernet-port.h"
-#include "ns3/photonic-outage-log.h"
 #include "ns3/simulator.h"
 #include "ns3/tcp-cubic.h"
-
-#include <unordered_map>
 
 namespace ns3::photonic
 {
 
-PHOTONIC_REGISTER(TcpTransport, "tcp", "ns-3's own TCP over IPv4 and Ethernet, on any fabric.");
+NS_LOG_COMPONENT_DEFINE("PhotonicTcpTransport");
+
+PHOTONIC_REGISTER(TcpTransport, "tcp", "TCP over IPv4 and Ethernet, on any fabric.");
 
 namespace
 {
 
 constexpr int64_t FIRST_STREAM = 1'000'000;
 
-/// A small queue always holds a few frames. That is no congestion, however long they are.
+/// Have ports mark at the same delay at any rate: that of 30 KB at 10 Gb/s.
 void
-SpareSmallQueueFromMarks(const Ptr<EthernetDevice>& device)
+SuggestThreshold(EthernetPort& port)
 {
-    constexpr uint64_t FRAMES = 16;
-    if (DynamicCast<EthernetPort>(device))
+    constexpr double BYTES = 30'000;
+    constexpr double BITS_PER_SECOND = 10e9;
+    const double scale = static_cast<double>(port.GetRate().GetBitRate()) / BITS_PER_SECOND;
+    port.SuggestMarking({static_cast<uint64_t>(BYTES * std::max(scale, 1.0))});
+}
+
+/// Do that for all ports now, and again for those whose rate a program changes before the run.
+void
+ScaleMarking(const NodeContainer& hosts)
+{
+    std::vector<std::pair<Ptr<EthernetPort>, DataRate>> ports;
+    for (const auto& port : EthernetPort::FindAll(hosts))
     {
-        UintegerValue threshold;
-        device->GetAttribute("EcnThreshold", threshold);
-        const uint64_t least = FRAMES * EthernetDevice::GetFrameBytes(device->GetMtu());
-        device->SetAttribute("EcnThreshold", UintegerValue(std::max(threshold.Get(), least)));
+        SuggestThreshold(*port);
+        ports.emplace_back(port, port->GetRate());
     }
+    Simulator::ScheduleNow([ports = std::move(ports)] {
+        for (const auto& [port, rate] : ports)
+        {
+            if (port->GetRate() != rate)
+            {
+                SuggestThreshold(*port);
+            }
+        }
+    });
 }
 
 } // namespace
@@ -43,12 +60,9 @@ SpareSmallQueueFromMarks(const Ptr<EthernetDevice>& device)
 struct TcpTransport::State
 {
     std::shared_ptr<TcpContext> context{std::make_shared<TcpContext>()};
-    TcpConnection::Owner owner{};
     Ptr<Topology> topology;
-    Ptr<ProfiledTcpSocket> prototype;
-    std::vector<Ptr<HostTcp>> hosts;
-    std::unordered_map<uint64_t, TcpConnection> connections;
-    uint64_t opened{0};
+    std::unique_ptr<TcpConnections> connections;
+    bool usesPackets{true};
 };
 
 TcpTransport::TcpTransport()
@@ -61,82 +75,126 @@ TcpTransport::~TcpTransport() = default;
 void
 TcpTransport::DoDispose()
 {
-    m_state->connections.clear();
-    m_state->hosts.clear();
-    m_state->prototype = nullptr;
+    m_state->connections.reset();
     m_state->topology = nullptr;
     Transport::DoDispose();
+}
+
+TcpSettings
+TcpTransport::Resolve(const Topology& topology) const
+{
+    UintegerValue mtu;
+    if (!topology.GetAttributeFailSafe("Mtu", mtu))
+    {
+        mtu = topology.GetFactories().Create<EthernetPort>()->GetMtu();
+    }
+    return Resolve(topology.GetShape(), mtu.Get());
+}
+
+bool
+TcpTransport::UsesPackets(const TcpSettings& settings, const Results& results) const
+{
+    return !settings.hasLinuxRecovery ||
+           m_packets.value_or(!results.IsUnwatched() || results.GetOptions().pcap);
 }
 
 void
 TcpTransport::Check(const Topology& topology) const
 {
-    UintegerValue mtu(1500);
-    TypeId::AttributeInformation info;
-    if (!topology.GetAttributeFailSafe("Mtu", mtu) &&
-        EthernetDevice::GetTypeId().LookupAttributeByName("Mtu", &info))
+    const auto settings = Resolve(topology);
+    CheckSettings(settings, topology);
+    m_state->usesPackets = UsesPackets(settings, *topology.GetResults());
+}
+
+TransportTraits
+TcpTransport::GetTraits(const Topology& topology) const
+{
+    const auto settings = Resolve(topology);
+    TransportTraits traits;
+    traits.hearsOfCircuits = settings.HeedsCircuits();
+    if (settings.rtoJitter == 0)
     {
-        mtu = *DynamicCast<UintegerValue>(info.checker->CreateValidValue(*info.initialValue));
+        // The round trip takes a timeout just past a whole number of ticks.
+        const Ticks tick = settings.timerTick.GetTimeStep();
+        const Ticks least = settings.minRto.GetTimeStep();
+        traits.leastTimeout = TimeStep(tick > 0 ? (least / tick + 2) * tick : least);
     }
-    Resolve(topology.GetShape(), mtu.Get());
+    return traits;
 }
 
 uint64_t
 TcpTransport::EstimateMemory(uint64_t hosts, uint64_t pairs) const
 {
-    constexpr uint64_t STACK_AND_WINDOW = 90'000;
-    constexpr uint64_t CONNECTION = 11'000;
-    return hosts * STACK_AND_WINDOW + pairs * CONNECTION;
+    const uint64_t stackAndWindow = m_state->usesPackets ? 90'000 : 30'000;
+    const uint64_t connection = m_state->usesPackets ? 11'000 : 1'300;
+    return hosts * stackAndWindow + pairs * connection;
 }
 
 void
 TcpTransport::Install(Ptr<Topology> topology)
 {
-    topology->InstallInternet();
-    m_state->topology = topology;
-    auto& context = *m_state->context;
+    topology->Install();
+    auto& state = *m_state;
+    state.connections.reset();
+    state.topology = topology;
+    state.context = std::make_shared<TcpContext>();
+    auto& context = *state.context;
     const uint32_t mtu = topology->GetHostDevice(0)->GetMtu();
-    context.settings = Resolve(topology->GetShape(), mtu);
-    context.congestionControl.SetTypeId(context.settings.congestionControl);
-    if (context.settings.congestionControl == TcpCubic::GetTypeId())
+    const auto shape = topology->GetShape();
+    const auto& settings = context.settings = Resolve(shape, mtu);
+    CheckSettings(settings, *topology);
+    context.congestionControl = GetFactories().Get(settings.congestionControl);
+    if (settings.congestionControl == TcpCubic::GetTypeId())
     {
-        context.congestionControl.Set("HyStart", BooleanValue(context.settings.hystart));
+        context.congestionControl.Set("HyStart", BooleanValue(settings.hystart));
     }
     context.jitter.SetStream(FIRST_STREAM);
     context.nextStream = FIRST_STREAM + 1;
+    context.fitBuffers = [this](DataRate rate) { return FitBuffers(GetSettings(), rate); };
 
     const auto results = topology->GetResults();
-    if (results->GetOptions().tcp)
-    {
-        context.samples = results->GetTable("tcp");
-    }
-    if (context.settings.delayedAckCount > 1 &&
-        context.settings.delayedAckTimeout >= context.settings.minRto)
-    {
-        results->Warn("transport.delayed_ack_timeout is not below transport.min_rto, so delayed "
-                      "acknowledgements will cause timeouts");
-    }
-
+    context.listsSockets = !results->IsUnwatched();
+    context.samples = results->GetOptions().tcp ? results->GetTable("tcp") : nullptr;
     context.stalls = topology->GetStallObserver();
-    if (context.stalls && context.settings.rtoJitter == 0)
+    if (context.stalls && settings.rtoJitter == 0)
     {
-        context.stalls->NotifyMinRto(context.settings.minRto);
+        context.stalls->NotifyMinRto(settings.minRto);
+    }
+    if (settings.hasLinuxRecovery)
+    {
+        context.stack = std::make_shared<TcpStack>(context, *topology);
+    }
+    if (settings.hasLinuxRecovery && settings.ecn)
+    {
+        ScaleMarking(topology->GetHosts());
+    }
+    for (uint32_t host = 0; settings.smallQueues && host < topology->GetHosts().GetN(); ++host)
+    {
+        constexpr uint32_t FRAMES_PER_TURN = 4;
+        topology->GetHostDevice(host)->GetInterface().LimitBacklog(
+            shape.GetHostRate(host),
+            mtu,
+            settings.segmentationOffload ? OFFLOAD_BYTES / mtu + 1 : FRAMES_PER_TURN);
     }
 
-    m_state->owner = {context.settings, m_listener, context.stalls};
-    m_state->prototype = ProfiledTcpSocket::CreatePrototype(m_state->context);
-    const auto& nodes = topology->GetHosts();
-    m_state->hosts.clear();
-    for (auto node = nodes.Begin(); node != nodes.End(); ++node)
+    state.usesPackets = UsesPackets(settings, *results);
+    NS_LOG_INFO("installed, with " << (state.usesPackets ? "real packets" : "plain frames"));
+    Ptr<ProfiledTcpSocket> prototype;
+    if (state.usesPackets || !results->IsUnwatched())
     {
-        m_state->hosts.push_back((*node)->GetObject<HostTcp>());
-        m_state->hosts.back()->SetPrototype(m_state->prototype);
-        if (context.settings.smallQueues)
+        topology->InstallInternet();
+        prototype = ProfiledTcpSocket::CreatePrototype(state.context);
+        const auto& nodes = topology->GetHosts();
+        for (auto node = nodes.Begin(); node != nodes.End(); ++node)
         {
-            m_state->hosts.back()->GetSmallQueue().Enable(context.settings.maxPacingRate, mtu);
-            SpareSmallQueueFromMarks(topology->GetHostDevice(node - nodes.Begin()));
+            (*node)->GetObject<HostTcp>()->SetPrototype(prototype);
         }
     }
+    state.connections = std::make_unique<TcpConnections>(state.context,
+                                                         *topology,
+                                                         state.usesPackets ? prototype : nullptr,
+                                                         m_connections);
+    state.connections->SetListener(m_listener);
     Simulator::ScheduleDestroy(&TcpTransport::Dispose, Ptr(this));
 }
 
@@ -144,30 +202,25 @@ void
 TcpTransport::SetListener(TransferListener* listener)
 {
     Transport::SetListener(listener);
-    m_state->owner.listener = listener;
+    if (m_state->connections)
+    {
+        m_state->connections->SetListener(listener);
+    }
 }
 
 void
 TcpTransport::Carry(const Transfer& transfer)
 {
-    auto& state = *m_state;
-    const uint64_t pair = uint64_t{transfer.source} << 32 | transfer.destination;
-    auto found = state.connections.find(pair);
-    if (found == state.connections.end())
-    {
-        const auto sender = state.prototype->CopyTo(state.hosts.at(transfer.source));
-        const auto receiver = state.prototype->CopyTo(state.hosts.at(transfer.destination));
-        found = state.connections
-                    .try_emplace(pair,
-                                 state.owner,
-                                 transfer.source,
-                                 transfer.destination,
-                                 sender,
-                                 receiver)
-                    .first;
-        ++state.opened;
-    }
-    found->second.Carry(transfer);
+    m_state->connections->Carry(transfer);
+}
+
+Framing
+TcpTransport::GetFraming() const
+{
+    TcpSegment full;
+    full.hasStamps = GetSettings().timestamps;
+    full.length = GetSettings().mss;
+    return {full.length, EthernetDevice::GetWireBytes(full.GetIpBytes()) - full.length};
 }
 
 const TcpSettings&
@@ -194,24 +247,46 @@ TcpTransport::Report(Results& results)
     auto& summary = results.GetSummary();
     summary["retransmissions"] = GetRetransmissions();
     summary["timeouts"] = GetTimeouts();
-    summary["connections"] = m_state->opened;
+    const auto& context = *m_state->context;
+    summary["connections"] = m_state->connections->GetOpened();
+    summary["loss_probes"] = context.probes;
+    summary["buffer_limited_share"] = static_cast<double>(context.acksAtFullBuffer) /
+                                      static_cast<double>(std::max<uint64_t>(context.acks, 1));
     summary["tcp"] = GetSettings().ToJson();
-    for (auto& [pair, connection] : m_state->connections)
-    {
-        connection.ReportWait();
-    }
+    m_state->connections->ReportWaits();
+    WarnOfCauses(results);
+}
 
-    if (GetRetransmissions() == 0 || m_state->topology->GetDrops().GetTotal() > 0)
+void
+TcpTransport::WarnOfCauses(Results& results) const
+{
+    const auto& context = *m_state->context;
+    if (const uint64_t behind = m_state->connections->GetFlowsBehind())
+    {
+        results.Warn(std::to_string(behind) + (behind == 1 ? " flow" : " flows") +
+                     " waited behind another on the connection of the same pair of hosts; "
+                     "transport.connections = \"flow\" gives each its own");
+    }
+    if (context.acksAtFullBuffer > context.acks / 4)
+    {
+        const bool grows = context.settings.hasLinuxRecovery && !m_receiveBuffer;
+        results.Warn("a buffer, not the congestion control, held TCP's window " +
+                     std::to_string(100 * context.acksAtFullBuffer / context.acks) +
+                     "% of the time; a larger transport." +
+                     (grows ? "max_buffer" : "receive_buffer") +
+                     (m_sendBuffer ? " and send_buffer" : "") + " would let it grow");
+    }
+    if (GetRetransmissions() == context.repeatedProbes ||
+        m_state->topology->GetDrops().GetTotal() > 0)
     {
         return;
     }
-    const auto* outages = dynamic_cast<const OutageLog*>(m_state->context->stalls);
     if (GetTimeouts() == 0)
     {
         results.Warn("TCP took reordered frames for lost ones and sent them again; a higher "
                      "transport.dup_ack_threshold, such as 100, avoids that");
     }
-    else if (!outages || outages->GetRecords().empty())
+    else if (!context.stalls || !context.stalls->HasSeenOutage())
     {
         results.Warn("TCP timed out on frames that were only queued; a longer transport.min_rto "
                      "avoids that");

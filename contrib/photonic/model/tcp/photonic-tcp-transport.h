@@ -13,10 +13,12 @@
 namespace ns3::photonic
 {
 
+enum class Connections;
+
 /**
  * @ingroup photonic
- * Carries transfers over ns-3's own TCP, on one connection for each ordered pair of hosts, which
- * opens when it is first needed and stays open.
+ * Carries transfers over TCP, on one connection for each flow or for each ordered pair of hosts.
+ * Losses are repaired as in Linux, or as in ns-3.
  *
  * Install also gives the profile to every TCP socket that applications create on the hosts
  * afterwards, and their retransmissions and timeouts are counted too. A program that only runs
@@ -36,6 +38,14 @@ class TcpTransport : public Transport
         NS3         ///< ns-3's defaults.
     };
 
+    /// Whose loss recovery runs.
+    enum class Recovery
+    {
+        AUTO,  ///< ns-3's with its profile, and else Linux's.
+        LINUX, ///< RACK, tail-loss probes and undo.
+        NS3    ///< That of TcpSocketBase.
+    };
+
     TcpTransport();
     ~TcpTransport() override;
 
@@ -48,6 +58,8 @@ class TcpTransport : public Transport
 
     void Check(const Topology& topology) const override;
     uint64_t EstimateMemory(uint64_t hosts, uint64_t pairs) const override;
+    TransportTraits GetTraits(const Topology& topology) const override;
+    Framing GetFraming() const override;
     void Install(Ptr<Topology> topology) override;
     void SetListener(TransferListener* listener) override;
     void Carry(const Transfer& transfer) override;
@@ -61,29 +73,51 @@ class TcpTransport : public Transport
 
     /// @return the profile with the attributes applied, for a network @throws InputError
     TcpSettings Resolve(const Topology::Shape& shape, uint32_t mtu) const;
+    /// @return the same, before the network is built @throws InputError
+    TcpSettings Resolve(const Topology& topology) const;
+    /// @return the receive and the send buffer to begin with, for a host of some rate
+    std::pair<uint32_t, uint32_t> FitBuffers(const TcpSettings& settings, DataRate rate) const;
+    /// Warn of the attributes that can do nothing, or will mislead.
+    void CheckSettings(const TcpSettings& settings, const Topology& topology) const;
+    /// @return whether the transport's own connections send real packets through sockets
+    bool UsesPackets(const TcpSettings& settings, const Results& results) const;
+    /// Warn of what the counters show to have shaped the result.
+    void WarnOfCauses(Results& results) const;
 
-    Profile m_profile;                         ///< An attribute.
-    std::string m_congestionControl;           ///< An attribute.
-    std::optional<Time> m_minRto;              ///< An attribute.
-    std::optional<Time> m_initialRto;          ///< An attribute.
-    double m_rtoJitter;                        ///< An attribute.
-    std::optional<uint32_t> m_retries;         ///< An attribute.
-    std::optional<Time> m_delayedAckTimeout;   ///< An attribute.
-    uint32_t m_delayedAckCount;                ///< An attribute.
-    std::optional<uint32_t> m_mss;             ///< An attribute.
-    uint32_t m_initialWindow;                  ///< An attribute.
-    std::optional<uint32_t> m_receiveBuffer;   ///< An attribute.
-    std::optional<uint32_t> m_sendBuffer;      ///< An attribute.
-    std::optional<uint32_t> m_dupAckThreshold; ///< An attribute.
-    uint32_t m_envelopeSize;                   ///< An attribute.
-    bool m_sack;                               ///< An attribute.
-    std::optional<bool> m_timestamps;          ///< An attribute.
-    std::optional<bool> m_ecn;                 ///< An attribute.
-    std::optional<bool> m_pacing;              ///< An attribute.
-    std::optional<bool> m_smallQueues;         ///< An attribute.
-    std::optional<bool> m_hystart;             ///< An attribute.
-    std::optional<bool> m_slowStartAfterIdle;  ///< An attribute.
-    std::unique_ptr<State> m_state;            ///< The hosts and their connections.
+    // The attributes, which GetTypeId explains. Those that are empty are left at "auto".
+    Profile m_profile;
+    Recovery m_recovery;
+    Connections m_connections;
+    std::string m_congestionControl;
+    std::optional<Time> m_minRto;
+    std::optional<Time> m_initialRto;
+    std::optional<Time> m_timerTick;
+    double m_rtoJitter;
+    std::optional<uint32_t> m_retries;
+    std::optional<Time> m_delayedAckTimeout;
+    uint32_t m_delayedAckCount;
+    std::optional<uint32_t> m_mss;
+    uint32_t m_initialWindow;
+    std::optional<uint32_t> m_receiveBuffer;
+    std::optional<uint32_t> m_sendBuffer;
+    std::optional<uint32_t> m_maxBuffer;
+    std::optional<uint32_t> m_dupAckThreshold;
+    uint32_t m_envelopeSize;
+    bool m_sack;
+    bool m_handshake;
+    std::optional<bool> m_timestamps;
+    std::optional<bool> m_ecn;
+    std::optional<bool> m_pacing;
+    std::optional<bool> m_smallQueues;
+    std::optional<bool> m_segmentationOffload;
+    std::optional<bool> m_hystart;
+    std::optional<bool> m_slowStartAfterIdle;
+    std::optional<bool> m_packets;
+    bool m_pauseForCircuits;
+    bool m_retransmitOnLinkUp;
+    double m_circuitWindowScale;
+
+    std::unique_ptr<State> m_state; ///< The hosts and their connections.
 };
 
 } // namespace ns3::photonic
