@@ -18,6 +18,9 @@ def options(section, key):
 NETWORKS = {
     "fat-tree": {},
     "dragonfly": {"routers_per_group": 2, "ocs_count": 1},
+    "rotor": {"routing": "vlb", "slot": "20us"},
+    "file": {"file": str(photonic.example("own-network").with_suffix(".csv"))},
+    "leaf-spine": {"leaves": 4, "hosts_per_leaf": 4},
     "benes": {"segment_size": "3KB"},
     "awgr-torus": {"dimensions": [4, 4]},
     "awgr-tree": {"arity": 4, "levels": 2},

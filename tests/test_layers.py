@@ -7,14 +7,9 @@ import pytest
 
 MODULE = Path(__file__).parent.parent / "contrib/photonic"
 ORDER = """base engine workload results graph host network optics routing packet steering
-    benes awgr tcp rdma fluid replay patterns helper""".split()  # noqa: SIM905
+    benes awgr rotor tcp rdma fluid replay patterns helper""".split()  # noqa: SIM905
 SOURCES = [path for folder in ("model", "helper") for path in (MODULE / folder).rglob("*.[ch]*")]
 HEADERS = {path.name: path for path in SOURCES}
-EXCEPTIONS = {
-    ("photonic-topology.cc", "photonic-host-stack.h"),
-    ("photonic-route-table.cc", "photonic-packet-switch.h"),
-    ("photonic-dragonfly-routes.cc", "photonic-packet-switch.h"),
-}
 
 
 def folder_of(path):
@@ -24,7 +19,7 @@ def folder_of(path):
 
 def includes(path):
     names = re.findall(r'#include "(?:[\w./]*/)?(photonic-[\w-]+\.h)"', path.read_text())
-    return [HEADERS[name] for name in names if (path.name, name) not in EXCEPTIONS]
+    return [HEADERS[name] for name in names]
 
 
 def test_every_folder_has_its_place():

@@ -2,6 +2,7 @@
 
 #include "photonic-experiment.h"
 
+#include "../model/results/detail/photonic-cost-model.h"
 #include "detail/photonic-job-transports.h"
 #include "detail/photonic-seed.h"
 
@@ -241,6 +242,7 @@ Experiment::Check()
     {
         control->CheckSettings(traits, *m_results);
     }
+    GetFactories().Create<CostModel>()->Check();
     for (const auto& section :
          GetUnreadSections({m_topology->GetInstanceTypeId(), m_transport->GetInstanceTypeId()}))
     {
@@ -348,6 +350,7 @@ Experiment::Report(const Outcome& outcome)
     PowerMeter meter;
     m_topology->MeasurePower(meter, outcome.end);
     summary["power_w"] = meter.GetMeanWatts(duration);
+    GetFactories().Create<CostModel>()->Report(m_topology->GetLinks(), *m_results);
     for (const auto& attribute : GetFactories().GetUnused())
     {
         m_results->WarnOfIdle(attribute, "this run made no part that reads it");

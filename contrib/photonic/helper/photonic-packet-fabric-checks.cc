@@ -232,10 +232,7 @@ PacketFabricHelper::MakeOptics() const
     {
         return GetFactories().Create<MicroringOptics>();
     }
-    return CreateObjectWithAttributes<MicroringOptics>("OcsDesign",
-                                                       StringValue("switch-and-select"),
-                                                       "IsolationDb",
-                                                       DoubleValue(100));
+    return MicroringOptics::MakeFlawless();
 }
 
 std::optional<LinkBudget>

@@ -14,6 +14,7 @@ from ns3_photonic.scenario import Section, values
 from ns3_photonic.scenario._attachments import Attachment
 from ns3_photonic.scenario.schema import Key
 from photonic_traces import ConvertOptions
+from photonic_traces.formats._schedule import load_schedule
 
 _JOB_SEED_STEP = 2**32
 
@@ -185,6 +186,7 @@ _READERS: dict[str, Callable[[Path], _Clean]] = {
     "matrix": _matrix,
     "topology": _topology,
     "job-log": _job_log,
+    "schedule": load_schedule,
 }
 
 

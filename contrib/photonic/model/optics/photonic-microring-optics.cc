@@ -7,6 +7,7 @@
 
 #include "ns3/double.h"
 #include "ns3/enum.h"
+#include "ns3/object-factory.h"
 #include "ns3/photonic-input-error.h"
 
 #include <algorithm>
@@ -91,6 +92,15 @@ MicroringOptics::GetTypeId()
                           MakeDoubleAccessor(&MicroringOptics::m_minExtinctionDb),
                           MakeDoubleChecker<double>(0, 100));
     return tid;
+}
+
+Ptr<MicroringOptics>
+MicroringOptics::MakeFlawless()
+{
+    return CreateObjectWithAttributes<MicroringOptics>("OcsDesign",
+                                                       StringValue("switch-and-select"),
+                                                       "IsolationDb",
+                                                       DoubleValue(100));
 }
 
 std::vector<uint32_t>

@@ -50,6 +50,8 @@ class MicroringOptics : public Object
   public:
     /// @return the object TypeId
     static TypeId GetTypeId();
+    /// @return optics with no crosstalk to speak of, for an OCS that is not made of microrings
+    static Ptr<MicroringOptics> MakeFlawless();
 
     /// How inputs reach outputs.
     enum Design

@@ -117,6 +117,8 @@ class EthernetPort : public EthernetDevice, public LightSource, public LightSink
 
     /// Send a frame, queue it or drop it. @return false if it was dropped
     bool Enqueue(Transit&& frame);
+    /// Mark a frame that waits elsewhere behind so many bytes, if this port would.
+    void MarkIfLong(Transit& frame, uint64_t queued);
     /// Start the queued frames that were due by now. Only then does the recorder know of them.
     void CatchUp(Ticks now);
     /// @return the frames that wait, which are to go to PacketSwitch::Forward or Lose

@@ -176,6 +176,15 @@ EthernetPort::MakeRoom(Transit& frame, uint64_t queued)
 }
 
 void
+EthernetPort::MarkIfLong(Transit& frame, uint64_t queued)
+{
+    if (queued > m_marking.minBytes)
+    {
+        Mark(frame, queued);
+    }
+}
+
+void
 EthernetPort::Mark(Transit& frame, uint64_t queued)
 {
     const auto& ramp = m_marking;

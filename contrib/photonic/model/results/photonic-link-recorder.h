@@ -112,6 +112,17 @@ class LinkRecorder
     /// @return the share of a layer's capacity that was used; NaN if it has no links
     double GetUtilization(const std::string& layer, Time duration) const;
 
+    /// Call `visit(kind of sender, kind of receiver, rate, whether it crosses an OCS)` on each
+    /// link.
+    template <typename Visitor>
+    void ForEachLink(Visitor visit) const
+    {
+        for (const auto& link : m_links)
+        {
+            visit(m_nodes[link.source].kind, m_nodes[link.target].kind, link.rate, link.ocs >= 0);
+        }
+    }
+
     /// Write the tables, and each layer's utilisation into the summary.
     void Report(Results& results, Time duration);
 

@@ -67,6 +67,8 @@ class SteeringController : public Application, public CircuitControl, public Mak
     bool MayStillChange() const;
     /// @return whether the OCSs are microring switches, so that their link budget applies
     bool UsesMicrorings() const;
+    /// @return how long OCSs of this switching time give no usable light, relocking included
+    Time GetLightOutage(Time switchingTime) const;
     /// Check the attributes against a network. @throws InputError
     void Check(const SteeringProblem& network) const;
 

@@ -259,6 +259,12 @@ SteeringController::GetPhases() const
             m_guardTime};
 }
 
+Time
+SteeringController::GetLightOutage(Time switchingTime) const
+{
+    return GetDarkness().value_or(switchingTime) + GetPhases().relock;
+}
+
 void
 SteeringController::Check(const SteeringProblem& network) const
 {
