@@ -1,10 +1,10 @@
-"""What Python adds to a run: start-up, the cost of a sweep per run, and loading results."""
+"""What Python adds to a run: start-up, the cost of a sweep per run, policies, and loading results."""
 
 import sys
 import tempfile
 from pathlib import Path
 
-from measure import PHOTONIC, Measurement, measure, print_table
+from measure import PHOTONIC, Measurement, measure, print_table, run_scenario
 
 TINY = """\
 [network]
@@ -18,7 +18,38 @@ kind = "lossless"
 pattern = "shift"
 message_size = "1KB"
 """
+STEERED = """\
+[network]
+pods = 16
+tors_per_pod = 4
+hosts_per_tor = 1
+aggs_per_pod = 4
+ocs_radix = 16
+
+[steering]
+policy = "policy.py:choose"
+
+[transport]
+kind = "lossless"
+
+[workload]
+pattern = "shift"
+message_size = "1KB"
+"""
+POLICY = """\
+import time
+
+starts = []
+
+
+def choose(problem, calls=0):
+    starts.append(time.process_time())
+    if len(starts) == calls:
+        print(starts[-1] - starts[0])
+    return problem.current
+"""
 RUNS = 1000
+CALLS = 2000
 MESSAGES = 1_000_000
 
 
@@ -45,6 +76,31 @@ def tiny_runs(folder: Path) -> list[tuple[str, float]]:
     ]
 
 
+def policies(folder: Path) -> list[tuple[str, float]]:
+    """The policy decides nothing, so this is the cost of reaching it, in both processes."""
+    (folder / "policy.py").write_text(POLICY)
+    (scenario := folder / "steered.toml").write_text(STEERED)
+    often = {
+        "steering.trigger": "times",
+        "steering.times": [f"{100 * call + 100}ns" for call in range(CALLS)],
+        "steering.demand": "declared",
+        "steering.outage_time": "0s",
+        "steering.parameters.calls": CALLS,
+        "workload.message_size": "300KB",
+    }
+    cost, summary = run_scenario(scenario, often)
+    _, unasked = run_scenario(scenario, often | {"steering.times": ["100ns"]})
+    call_s = (
+        float(cost.stdout.split()[0]) + summary["run"]["cpu_time_s"] - unasked["run"]["cpu_time_s"]
+    )
+    runs = RUNS // 5
+    swept = sweep(folder, "policies", f'scenario = "steered.toml"\nseeds = {runs}\n')
+    return [
+        ("A call of a policy in Python, 16 pods and 16 OCSs, CPU ms", 1000 * call_s / CALLS),
+        (f"Sweep of {runs} such networks with one, CPU ms a run", 1000 * swept.cpu_s / runs),
+    ]
+
+
 def long_runs(folder: Path) -> list[tuple[str, float]]:
     text = 'scenario = "permutation.toml"\nseeds = 8\n[fixed]\nworkload.message_size = "4MB"\n'
     measure([PHOTONIC, "examples", folder])
@@ -66,7 +122,7 @@ def loading(folder: Path) -> list[tuple[str, float]]:
 
 def main() -> None:
     """Runs the parts named as arguments, or all."""
-    parts = {part.__name__: part for part in (tiny_runs, long_runs, loading)}
+    parts = {part.__name__: part for part in (tiny_runs, policies, long_runs, loading)}
     rows = []
     for name in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as folder:

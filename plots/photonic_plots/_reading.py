@@ -63,9 +63,14 @@ def read_csv(path: Path, required: Sequence[str], texts: Sequence[str] = ()) -> 
 
     try:
         with path.open("rb") as file:
-            start = file.read(4)
+            start = file.read(2**12)
+        # A spreadsheet may have saved it again, with its own separator.
+        header = start.decode(encoding(start), "replace").partition("\n")[0]
+        separator = max(",;\t", key=header.count)
         table = pd.read_csv(
             path,
+            sep=separator,
+            skipinitialspace=f"{separator} " in header,
             dtype={**TEXT_TYPES, **dict.fromkeys(texts, "str")},
             index_col=False,
             keep_default_na=False,
@@ -80,7 +85,9 @@ def read_csv(path: Path, required: Sequence[str], texts: Sequence[str] = ()) -> 
         raise ResultsError(f"{path}: cannot be read: {str(error).strip()}") from None
     for name in required:
         if name not in table.columns:
-            raise ResultsError(f"{path}: line 1: the column {name} is missing")
+            found = ", ".join(map(repr, table.columns[:4]))[:100]
+            cause = f"the column {name} is missing; the line begins with {found}"
+            raise ResultsError(f"{path}: line 1: {cause}")
     if table.iloc[:, 0].hasnans:
         # A spreadsheet saves its empty rows as commas.
         table = table.dropna(how="all", ignore_index=True)

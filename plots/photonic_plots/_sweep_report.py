@@ -122,7 +122,8 @@ def sweep_sections(
         "Points": f"{len(table[sweep.varied].drop_duplicates()) if sweep.varied else 1:,}",
         "Seeds": f"{len(sweep.seeds):,}",
     }
-    result: list[Item] = [Headlines(headlines)]
+    damaged = [Notice(f"{text}; sweep again to restore it.") for text in sweep.damage()]
+    result: list[Item] = [*damaged, Headlines(headlines)]
     if len(failed):
         result.append(
             Notice(

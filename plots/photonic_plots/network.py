@@ -129,18 +129,13 @@ def _link_classes(run: Run, time: float | None) -> list[tuple[str, pd.DataFrame,
     circuits = run.circuits_at(time)
     circuits = circuits[circuits["src"] != circuits["dst"]]
     group = run.nodes["group"]
-    crossing = circuits["src"].map(group) != circuits["dst"].map(group)
-    noun = run.group_noun
-    fixed = run.links[run.links["ocs"] < 0]
+    sources, targets = circuits["src"].map(group), circuits["dst"].map(group)
+    grouped, noun = (sources >= 0) & (targets >= 0), run.group_noun
     classes = [
-        ("fixed link", fixed, _GREY, 0.7),
-        (
-            f"circuit within a {noun}" if group.max() > 0 else "circuit",
-            circuits[~crossing],
-            PALETTE[0],
-            1.3,
-        ),
-        (f"circuit between {noun}s", circuits[crossing], PALETTE[1], 1.3),
+        ("fixed link", run.links[run.links["ocs"] < 0], _GREY, 0.7),
+        (f"circuit within a {noun}", circuits[grouped & (sources == targets)], PALETTE[0], 1.3),
+        (f"circuit between {noun}s", circuits[grouped & (sources != targets)], PALETTE[1], 1.3),
+        ("circuit", circuits[~grouped], PALETTE[1], 1.3),
     ]
     return [entry for entry in classes if not entry[1].empty]
 
@@ -183,7 +178,7 @@ def link_loads(run: Run, start: float, end: float, *, ax: Axes | None = None) ->
 def _name_switches(ax: Axes, nodes: pd.DataFrame, points: Points) -> None:
     """Generated networks are told by their groups, and a user's own by its names."""
     switches = nodes[nodes["kind"] != "host"]
-    if "name" in nodes and len(switches) <= _MOST_NAMED_SWITCHES and nodes["group"].max() < 1:
+    if "name" in nodes and len(switches) <= _MOST_NAMED_SWITCHES and switches["group"].max() < 0:
         box = {"facecolor": "white", "linewidth": 0, "pad": 0.6, "alpha": 0.8}
         for number, name in switches["name"].dropna().items():
             place = {"xytext": (5, 4), "textcoords": "offset points", "zorder": 6}

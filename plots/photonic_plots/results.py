@@ -293,12 +293,16 @@ class Sweep:
             for key in parsed:
                 if texts[key].nunique() > table[key].nunique():
                     table[key] = texts[key]
-        if isinstance(runs := self.description.get("runs"), int) and len(table) != runs:
-            cause = f"results.csv has {len(table):,} of {runs:,} rows; sweep again to restore it"
-            warnings.warn(f"{self.folder}: {cause}", ResultsWarning, stacklevel=3)
+        if damage := self.damage():
+            warnings.warn(f"{self.folder}: {damage[0]}", ResultsWarning, stacklevel=3)
         table.attrs["units"] = self.description.get("units", {})
         # Copying joins the columns' blocks, or pandas would warn whenever a column is added.
         return table.copy()
+
+    def damage(self) -> list[str]:
+        """How results.csv differs from what the sweep wrote. Sweeping again restores it."""
+        written = _integrity.contents(self.description).items()
+        return list(filter(None, (_integrity.damage(self.folder / n, w) for n, w in written)))
 
     def means(self, *metrics: str, by: str | Sequence[str] | None = None) -> pd.DataFrame:
         """Means over the seeds with 95% intervals, of all metrics unless some are named.

@@ -65,7 +65,7 @@ def finish(
     runs = list(runs)
     end = max(run.summary.get("end_time_s") or 0 for run in runs) or ax.dataLim.x1
     if shaded:
-        _shade(ax, [_failures(run) for run in runs], end, "failure", "#fbe3d6")
+        _shade(ax, [_failures(run) for run in runs], end, "failure", "#fdeee6")
         _shade(ax, [run.reconfigurations for run in runs], end, "outage", "#dcdcdc")
     ax.set_xlim(0, end * 1.01 or None)
     top = ax.dataLim.y1 * 1.05 or 1

@@ -1,12 +1,13 @@
 import tomllib
 from pathlib import Path
 
+import networkx
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ns3_photonic import InputError, Scenario, bundled, check
+from ns3_photonic import InputError, Scenario, bundled, check, run
 from ns3_photonic.scenario import reference, schema, values
 from ns3_photonic.scenario.toml_files import parse_assignments
 
@@ -136,6 +137,22 @@ def test_a_repeated_section_is_changed_by_number_or_as_a_whole():
     assert Scenario().with_values({"failure.node": "core0"}) == Scenario(failure={"node": "core0"})
     with pytest.raises(InputError, match="the next is 2"):
         scenario.with_values({"failure.3.node": "agg1"})
+
+
+def test_a_mistake_in_a_repeated_table_is_named_with_its_line():
+    Path("s.toml").write_text('[[failure]]\nnode = "core0"\n\n[[failure]]\nnode = "core99"\n')
+    with pytest.raises(InputError, match=r"s.toml: line 4: failure.1: .*no node .core99"):
+        check("s.toml")
+
+
+def test_a_graph_is_a_network_and_its_run_keeps_a_copy():
+    graph = networkx.Graph([("h0", "a"), ("h1", "b")])
+    graph.add_edge("a", "b", rate="1Gbps", delay="0s", drawn=(1, 2))
+    scenario = Scenario(network={"topology": "file", "file": graph}, transport={"kind": "lossless"})
+    graph.clear()
+    first = run(scenario, {"workload.message_size": "100KB"})
+    assert first.completion_time == pytest.approx(100e3 * 8 / 1e9, rel=0.1)
+    assert run(first.folder).summary == first.summary
 
 
 def test_numpy_values_are_plain_numbers():

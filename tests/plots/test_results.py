@@ -40,10 +40,13 @@ def test_text_cells_stay_text(write_run, cell, name):
     assert run.job_names == {0: name}
 
 
-def test_a_table_saved_again_on_windows_reads_the_same(write_run):
+@pytest.mark.parametrize("separator", [",", ";", "\t", ", "])
+def test_a_table_saved_again_on_windows_reads_the_same(write_run, separator):
     clean, saved = write_run("clean"), write_run("saved")
     text = (saved / "messages.csv").read_text()
-    (saved / "messages.csv").write_text(text + ",,,,,,,,\n\n", encoding="utf-8-sig", newline="\r\n")
+    (saved / "messages.csv").write_text(
+        (text + ",,,,,,,,\n\n").replace(",", separator), encoding="utf-8-sig", newline="\r\n"
+    )
     tables = plots.Run(saved).messages, plots.Run(clean).messages
     pd.testing.assert_frame_equal(*tables, check_dtype=False)
 

@@ -12,7 +12,6 @@ import pickle
 import random
 import reprlib
 import select
-import signal
 import socket
 import sys
 import threading
@@ -210,9 +209,11 @@ def _exit_with_simulator(connection: socket.socket) -> None:
 
 def serve(listener: socket.socket) -> None:
     """Forks for each connection that a simulator passes, until none can any more."""
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     imported, imports = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
     while descriptors := socket.recv_fds(listener, 1, 1)[1]:
+        with suppress(ChildProcessError):
+            while os.waitpid(-1, os.WNOHANG)[0]:
+                pass
         # SciPy takes longer to import than many runs take, so what one run needed is kept.
         with suppress(BlockingIOError):
             for name in os.read(imported, 2**20).decode().split():
@@ -222,7 +223,6 @@ def serve(listener: socket.socket) -> None:
             if os.fork() == 0:
                 try:
                     listener.close()
-                    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
                     threading.Thread(target=_exit_with_simulator, args=[connection]).start()
                     _serve_run(connection, imports)
                 finally:

@@ -61,7 +61,6 @@ def begin(folder: Path, spec: SweepSpec, names: Set[str]) -> set[str]:
             "schema_version": SCHEMA_VERSION,
             "varied": spec.varied,
             "seeds": spec.seeds,
-            "runs": len(names),
             "units": {k: v["unit"] for k, v in native_files.figures().items() if v["unit"]},
             "scenario": spec.scenario.to_dict(),
         }

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ns3_photonic import display, folders
-from photonic_plots import Sweep
+from photonic_plots import Sweep, _integrity
 from photonic_plots.units import format_quantity
 
 _MOST_POINTS_SHOWN = 40
@@ -66,6 +66,8 @@ def write(folder: Path, varied: Sequence[str], rows: Sequence[Mapping[str, Any]]
     found = dict.fromkeys(key for each in ordered for key in each)
     columns = [*first, *(key for key in found if key not in first + last), *last]
     write_csv(folder / "results.csv", columns, (map(each.get, columns) for each in rows))
+    contents = {"contents": {"results.csv": _integrity.measure(folder / "results.csv")}}
+    folders.write_json(folder / "sweep.json", Sweep(folder).description | contents)
     means = Sweep(folder).means()
     write_csv(folder / "means.csv", list(means.columns), means.itertuples(index=False))
 
