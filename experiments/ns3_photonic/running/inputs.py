@@ -118,7 +118,11 @@ class Inputs:
                     source, options, **traffic, progress=lambda share: update(share, "converting")
                 )
             digest = photonic_traces.fingerprint(path, ConvertOptions(format="workload"))
-            unread = tuple(photonic_traces.unread_options(source, options))
+            # Release 0.1 wrote out a window_start of zero, whatever the format.
+            former = {"window_start": values.AUTO} if options.window_start == "0s" else {}
+            unread = tuple(
+                photonic_traces.unread_options(source, options.model_copy(update=former))
+            )
             if not traffic:
                 return InputFile(source, path, digest, warnings=unread)
             origin = (photonic_traces.fingerprint(source, options), options.model_dump(), traffic)

@@ -88,8 +88,7 @@ class Scenario:
     def _read(self, document: Table, base: Path, changes: Mapping[str, Any]) -> None:
         is_written_out = "schema_version" in document
         toml_files.take_version(document, SCHEMA_VERSION)
-        if is_written_out and PLUGINS not in document:
-            _forget_released_defaults(document)
+        is_of_first_release = is_written_out and PLUGINS not in document and "power" in document
         flat = dict(flatten(changes))
         if PLUGINS in flat:
             # The file's own keys may be those of the plugins that replace its own.
@@ -98,6 +97,22 @@ class Scenario:
         self._tables = tables.changed(flat, Path.cwd())
         self._named = (*(() if is_written_out else tables.dotted_keys()), *flat)
         self.sections = _resolve(self._tables)
+        if is_of_first_release:
+            self._forget_former_defaults()
+
+    def _forget_former_defaults(self) -> None:
+        """Release 0.1 wrote out defaults that are auto today. Where idle, they must not warn."""
+        for section in self.sections:
+            for key in section.active:
+                dotted = schema.dotted(section.name, key.name)
+                if (
+                    key.default == values.AUTO
+                    and dotted not in self._named
+                    and not self.uses(dotted)
+                ):
+                    section.given.pop(key.name, None)
+        self.sections = _resolve(self._tables)
+        del self._by_name
 
     def with_values(self, changes: Mapping[str, Any], base: StrPath = ".") -> Scenario:
         """A copy with dotted keys changed, such as {"steering.policy": "none"}.
@@ -227,15 +242,6 @@ def as_scenario(scenario: ScenarioLike, changes: Mapping[str, Any] | None = None
     if isinstance(scenario, Scenario):
         return with_present_plugins(scenario).with_values(changes or {})
     return Scenario.load(scenario, changes)
-
-
-def _forget_released_defaults(document: Table) -> None:
-    """Release 0.1 wrote out these values of keys whose default, auto, gives the same."""
-    steering = document.get("steering")
-    if isinstance(steering, dict) and not {"outage_time", "device"} & steering.keys():
-        released = {"outage": "drop", "rule_update_time": "78us", "port_poll_time": "204ms"}
-        if all(steering.get(name) == value for name, value in released.items()):
-            document["steering"] = {k: v for k, v in steering.items() if k not in released}
 
 
 def with_present_plugins(scenario: Scenario) -> Scenario:
