@@ -26,7 +26,7 @@ _STATISTICS = {
     "p50": "Median",
     "p99": "p99",
     "p999": "p99.9",
-    "max": "Longest",
+    "max": "Highest",
 }
 _SECTIONS = ("network", "steering", "transport", "scheduler", "workload", "power", "record")
 _WORDS = {
@@ -73,10 +73,11 @@ def describe(column: str, units: Mapping[str, str] | None = None) -> Quantity:
     if " " in column:
         return Quantity(column, unit)
     quantity, _, statistic = stem.rpartition("_")
-    is_statistic = quantity and statistic in _STATISTICS and (statistic != "max" or unit == "s")
+    is_statistic = quantity and statistic in _STATISTICS
     words = (quantity if is_statistic else stem).replace("_", " ").replace(".", ": ")
     name = re.sub(r"\w+", lambda word: _WORDS.get(word[0], word[0]), words)
-    first = f"{_STATISTICS[statistic]} {name[:1]}" if is_statistic else name[:1].upper()
+    adjective = "Longest" if (statistic, unit) == ("max", "s") else _STATISTICS.get(statistic)
+    first = f"{adjective} {name[:1]}" if is_statistic else name[:1].upper()
     return Quantity(first + name[1:], unit)
 
 

@@ -7,6 +7,8 @@ from typing import Any
 from ns3_photonic.bindings.callables import lineage, policy_value
 from ns3_photonic.errors import InputError, nearest, not_one_of
 
+_subclassed: list[tuple[Any, Any]] = []
+
 
 def _find_type(ns: Any, name: str) -> Any:
     found = ns.TypeId()
@@ -88,7 +90,16 @@ def extend(ns: Any) -> None:
         set_default(path, _checked(ns, _find_type(ns, type_name), name, value))
 
     def make(cls: Any, /, **attributes: Any) -> Any:
-        """A new object of an ns-3 class, with these attributes."""
+        """A new object of an ns-3 class or of a Python subclass of one, with these attributes."""
+        native = next(base for base in cls.__mro__ if "__cppyy_internal" not in base.__cpp_name__)
+        if native is not cls:
+            made = cls()
+            made.__python_owns__ = False
+            # C++ may call its methods at any later time, so both halves are kept for good.
+            _subclassed.append((made, ns.CompleteConstruct[native](made)))
+            for name, value in attributes.items():
+                made.SetAttribute(name, value)
+            return made
         factory = ns.ObjectFactory()
         factory.SetTypeId(cls.GetTypeId())
         for name, value in attributes.items():
