@@ -137,8 +137,20 @@ def test_invariants(
 
 def test_a_clock_error_beyond_the_guard_band_loses_frames(run):
     tcp = {"transport.kind": "tcp", "network.clock_error": "10us", "network.routing": "vlb"}
-    assert run(tcp).summary["drops"]["outage"] > 0
+    assert run(tcp, allow_incomplete=True).summary["drops"]["outage"] > 0
     assert run(tcp | {"network.guard_band": "10us"}).summary["drops"]["outage"] == 0
+
+
+def test_pfc_is_said_to_be_missing(run):
+    warnings = run(
+        {
+            "transport.kind": "roce",
+            "transport.pfc": True,
+            "transport.packet_size": 1024,
+            "workload.message_size": 100,
+        }
+    ).summary["warnings"]
+    assert any(warning.startswith("transport.pfc has no effect") for warning in warnings)
 
 
 def test_slots_of_nanoseconds(run):

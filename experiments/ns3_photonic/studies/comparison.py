@@ -40,9 +40,8 @@ def _networks(ranks: int) -> dict[str, dict[str, Any]]:
     }
     tapered = {"network": tree | {"taper": 4}}
     balanced = {"network": tree | {"taper": 4, "routing": "balanced"}}
-    # The rotor is given switches that notice a circuit at once, without which it could not turn.
-    rotor = {"policy": "rotor", "trigger": "periodic", "period": "230us", "outage": "drain"}
-    rotor |= {"port_poll_time": "0s", "rule_update_time": "0s"}
+    rotor = {"topology": "rotor", "racks": 2 * pods, "hosts_per_rack": 4, "rotors": 4}
+    rotor |= {"routing": "vlb", "slot": "180us"}
     groups = {"topology": "dragonfly", "groups": pods, "routers_per_group": 4, "ocs_count": 4}
     benes = {"topology": "benes", "ports": max(2, 2 ** math.ceil(math.log2(ranks))), "port_w": 2.2}
     benes |= {
@@ -62,7 +61,7 @@ def _networks(ranks: int) -> dict[str, dict[str, Any]]:
         "tapered tree": tapered,
         "steered tree": balanced | {"steering": {"policy": "max-weight"}},
         "steered per ToR": balanced | {"steering": {"policy": "per-tor"}},
-        "rotor": balanced | {"steering": rotor},
+        "rotor": {"network": packets | rotor},
         "dragonfly": {"network": packets | groups, "steering": {"policy": "max-weight"}},
         "Benes": {"network": benes},
         "AWGR torus": {"network": torus},
@@ -120,11 +119,13 @@ def report(results: dict[str, plots.Sweep], options: Options) -> list[plots.Sect
         sections.append(
             plots.Section(
                 f"Every network: {name}",
-                "The tapered tree, the steered ones and the rotor have a quarter of the full "
-                "tree's core links; the last three use balanced routing. The steered trees and the "
-                "dragonfly's four OCSs are set once, before the run. The rotor turns every 230 µs "
-                "and is dark for 20 µs.",
-                plots.means_table(runs, [_TIME, "power_w", "energy_j"], by=[_TRANSPORT, "network"]),
+                "The tapered tree and the steered ones have a quarter of the full tree's core "
+                "links; the latter use balanced routing. They and the dragonfly's four OCSs are "
+                "set once, before the run. The rotor network has racks of four hosts on four "
+                "OCSs, which are lit for 180 µs and dark for 20 µs, and uses two-hop routing.",
+                plots.means_table(
+                    runs, [_TIME, "power_w", "energy_j", "cost_usd"], by=[_TRANSPORT, "network"]
+                ),
                 *figures,
             )
         )

@@ -26,7 +26,8 @@ namespace
 {
 
 constexpr const char* NEEDS_PACKET_NETWORK =
-    "the fluid transport needs a network of packet switches";
+    "the fluid transport needs a network of packet switches in which nothing waits for a scheduled "
+    "circuit";
 
 /// @return the bytes below which a transfer's time is mostly what the model leaves out
 uint64_t
@@ -69,7 +70,7 @@ FluidTransport::~FluidTransport() = default;
 void
 FluidTransport::Check(const Topology& topology) const
 {
-    if (!topology.GetCircuitControl())
+    if (!dynamic_cast<SteeringController*>(topology.GetCircuitControl()))
     {
         throw InputError("transport.kind", NEEDS_PACKET_NETWORK);
     }

@@ -11,6 +11,7 @@
 #include "ns3/photonic-components.h"
 #include "ns3/photonic-input-error.h"
 #include "ns3/photonic-packet-switch.h"
+#include "ns3/photonic-steering-controller.h"
 
 #include <bit>
 
@@ -280,6 +281,12 @@ RoceTransport::WarnOfIdleKeys(const Topology& topology, bool hasSwitches) const
         {
             results.WarnIfSet(*m_congestionControl, {}, why);
         }
+    }
+    else if (!dynamic_cast<SteeringController*>(topology.GetCircuitControl()))
+    {
+        const std::string why = "the queues by destination of a rotor network have no PFC";
+        results.WarnIfSet(*this, {"Pfc"}, why);
+        results.WarnIfSet(*this, ofPfc, why);
     }
     else if (!m_pfc.value_or(true))
     {

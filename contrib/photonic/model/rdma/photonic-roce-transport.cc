@@ -132,7 +132,7 @@ RoceTransport::Network::SetUpPorts(const std::vector<Ptr<EthernetPort>>& ports)
     {
         port->GetSwitch() ? port->GetSwitch()->UsePriorities() : port->UsePriorities();
     }
-    if (!ports.empty() && m_owner.m_pfc.value_or(true))
+    if (m_topology->GetPacketFabric() && m_owner.m_pfc.value_or(true))
     {
         m_flowControl = std::make_unique<FlowControlDomain>(
             ports,

@@ -19,9 +19,9 @@ constexpr uint32_t HAS_CORE_ROOM = 4;
 constexpr Ticks IDLE_CYCLES = 100;
 
 uint32_t
-GetWireBytes(const Transit& frame)
+GetWireBytes(uint32_t frameBytes)
 {
-    return frame.frameBytes + EthernetDevice::GetWireBytes(0) - EthernetDevice::GetFrameBytes(0);
+    return frameBytes + EthernetDevice::GetWireBytes(0) - EthernetDevice::GetFrameBytes(0);
 }
 
 } // namespace
@@ -74,6 +74,7 @@ RotorRack::RotorRack(RotorNetwork& network,
       m_backlogs(racks),
       m_sent(racks)
 {
+    m_heads.fill(std::vector<Head>(racks));
     for (uint32_t port = network.hostsPerRack; port < tor.GetPortCount(); ++port)
     {
         m_uplinks.push_back({PeekPointer(tor.GetPort(port)), {}});
@@ -180,7 +181,7 @@ RotorRack::Accept(Transit& frame)
     auto& anyUplink = *m_uplinks[0].port;
     if (!(isOwn ? m_network.isLossless : frame.header.path & HAS_ROOM))
     {
-        if (m_uplinks[0].clock.Measure(GetWireBytes(frame)) > m_network.shortestWindow)
+        if (m_uplinks[0].clock.Measure(GetWireBytes(frame.frameBytes)) > m_network.shortestWindow)
         {
             m_tor.Discard(frame, DropCause::OVERSIZE);
             return;
@@ -197,6 +198,7 @@ RotorRack::Accept(Transit& frame)
     if (backlog.frames.IsEmpty())
     {
         m_waiting[queue.lane].push_back(queue.rack);
+        m_heads[queue.lane][queue.rack] = {frame.frameBytes};
     }
     backlog.frames.Push(std::move(frame));
     m_network.circuits.AddWaiting();
@@ -206,7 +208,13 @@ RotorRack::Accept(Transit& frame)
 void
 RotorRack::UpdateView()
 {
-    ++m_view;
+    for (const auto lane : {OWN, RELAYED, EXPRESS})
+    {
+        for (const uint32_t rack : m_waiting[lane])
+        {
+            m_heads[lane][rack].uplink = Head::UNKNOWN;
+        }
+    }
     m_expander = nullptr;
     m_viewUntil = RotorCircuits::NEVER;
     for (uint32_t ocs = 0; ocs < m_uplinks.size(); ++ocs)
@@ -237,11 +245,17 @@ RotorRack::UpdateView()
 uint32_t
 RotorRack::FindShortestUplink(Queue queue)
 {
-    auto& backlog = GetBacklog(queue);
-    if (backlog.frames.IsEmpty() || std::exchange(backlog.view, m_view) == m_view)
+    auto& head = m_heads[queue.lane][queue.rack];
+    if (head.frameBytes > 0 && head.uplink == Head::UNKNOWN)
     {
-        return backlog.frames.IsEmpty() ? NO_UPLINK : backlog.uplink;
+        head.uplink = SearchUplink(queue);
     }
+    return head.uplink < m_uplinks.size() ? head.uplink : NO_UPLINK;
+}
+
+uint32_t
+RotorRack::SearchUplink(Queue queue)
+{
     if (!m_expander)
     {
         IntList slots;
@@ -253,19 +267,16 @@ RotorRack::FindShortestUplink(Queue queue)
     }
     const auto& distances = m_expander->GetDistances(queue.rack);
     // The highest hash wins, so a flow keeps its uplink while others come and go.
-    uint64_t best = 0;
-    backlog.uplink = NO_UPLINK;
+    const uint64_t flow = GetBacklog(queue).frames[0].header.flow;
+    std::pair<uint64_t, uint32_t> best(0, m_uplinks.size());
     for (uint32_t uplink = 0; uplink < m_uplinks.size(); ++uplink)
     {
         if (distances[m_uplinks[uplink].peer] < distances[m_number])
         {
-            const uint64_t hash =
-                Mix(uint64_t{backlog.frames[0].header.flow} << 32 | m_number << 8 | uplink);
-            backlog.uplink = hash >= best ? uplink : backlog.uplink;
-            best = std::max(best, hash);
+            best = std::max(best, {Mix(flow << 32 | m_number << 8 | uplink) | 1, uplink});
         }
     }
-    return backlog.uplink;
+    return best.second;
 }
 
 Room*
@@ -274,8 +285,9 @@ RotorRack::FindRoomAhead(Queue queue, uint32_t uplink)
     const uint32_t peer = IsPacketUplink(uplink) ? queue.rack : m_uplinks[uplink].peer;
     if (peer == queue.rack)
     {
-        const uint32_t host = GetBacklog(queue).frames[0].header.destination;
-        return m_network.isLossless ? &m_network.hostRooms[host] : nullptr;
+        return m_network.isLossless
+                   ? &m_network.hostRooms[GetBacklog(queue).frames[0].header.destination]
+                   : nullptr;
     }
     if (queue.lane == EXPRESS && !m_network.isLossless)
     {
@@ -287,14 +299,14 @@ RotorRack::FindRoomAhead(Queue queue, uint32_t uplink)
 bool
 RotorRack::CanSend(Queue queue, uint32_t uplink)
 {
-    const auto& frames = GetBacklog(queue).frames;
+    const uint32_t bytes = m_heads[queue.lane][queue.rack].frameBytes;
     const auto& link = m_uplinks[uplink];
-    if (frames.IsEmpty() || m_now + link.clock.Measure(GetWireBytes(frames[0])) > link.closes)
+    if (bytes == 0 || m_now + link.clock.Measure(GetWireBytes(bytes)) > link.closes)
     {
         return false;
     }
     const auto fits = [&](Room* room, uint64_t size) {
-        const bool hasRoom = !room || room->Fits(frames[0].frameBytes, size);
+        const bool hasRoom = !room || room->Fits(bytes, size);
         if (!hasRoom)
         {
             room->Await(this);
@@ -354,7 +366,7 @@ RotorRack::Serve()
                                              : m_network.routing->Choose(*this, uplink, link.peer))
             {
                 Send(*queue, uplink);
-                hasSent = !GetBacklog(*queue).frames.IsEmpty() || hasSent;
+                hasSent = hasSent || m_heads[queue->lane][queue->rack].frameBytes > 0;
             }
         }
     }
@@ -378,7 +390,8 @@ RotorRack::Send(Queue queue, uint32_t uplink)
     auto* roomAhead = FindRoomAhead(queue, uplink);
     Transit frame = backlog.frames.Pop();
     const uint32_t bytes = frame.frameBytes;
-    backlog.view = 0;
+    m_heads[queue.lane][queue.rack] = {backlog.frames.IsEmpty() ? uint16_t{0}
+                                                                : backlog.frames[0].frameBytes};
     auto& waiting = m_waiting[queue.lane];
     waiting.erase(std::ranges::find(waiting, queue.rack));
     if (!backlog.frames.IsEmpty())
@@ -386,7 +399,7 @@ RotorRack::Send(Queue queue, uint32_t uplink)
         waiting.push_back(queue.rack);
     }
     m_network.circuits.RemoveWaiting();
-    link.busyUntil = m_now + link.clock.Measure(GetWireBytes(frame));
+    link.busyUntil = m_now + link.clock.Measure(GetWireBytes(frame.frameBytes));
 
     const bool isPackets = IsPacketUplink(uplink);
     frame.header.path = queue.lane == EXPRESS ? IS_EXPRESS : 0;

@@ -120,8 +120,15 @@ class RotorRack : private RotorQueues
     {
         Ring<Transit> frames;
         Room room;
-        uint64_t view{0};           ///< The view for which `uplink` was found; 0 for none.
-        uint32_t uplink{NO_UPLINK}; ///< See FindShortestUplink.
+    };
+
+    /// What every choice reads of a queue. It is kept apart, so that all fit in a few cache lines.
+    struct Head
+    {
+        static constexpr uint8_t UNKNOWN = UINT8_MAX;
+
+        uint16_t frameBytes{0};  ///< Of its first frame; 0 if it is empty.
+        uint8_t uplink{UNKNOWN}; ///< See FindShortestUplink; the number of uplinks for none.
     };
 
     struct Uplink
@@ -154,6 +161,8 @@ class RotorRack : private RotorQueues
     Lane Classify(const Transit& frame);
     /// Work out which circuits are lit by this rack's clock, and until when.
     void UpdateView();
+    /// @return what FindShortestUplink remembers, for a queue that has a frame
+    uint32_t SearchUplink(Queue queue);
     /// Give each free uplink a frame, if there is one for it.
     void Serve();
     /// @return what the packet network is to carry next
@@ -179,9 +188,9 @@ class RotorRack : private RotorQueues
     Ticks m_now{0};
     std::vector<Uplink> m_uplinks;
     std::vector<std::array<Backlog, 3>> m_backlogs; ///< By rack and lane.
+    std::array<std::vector<Head>, 3> m_heads;       ///< By lane and rack.
     std::array<std::vector<uint32_t>, 3> m_waiting; ///< By lane; see ListWaiting.
     std::vector<uint64_t> m_sent;                   ///< See TakeDemand.
-    uint64_t m_view{0};                             ///< Counts the calls of UpdateView.
     Ticks m_viewUntil{0};                           ///< When an uplink next opens or closes.
     std::shared_ptr<Expander> m_expander;           ///< Of this view, once asked for.
     std::unordered_map<uint64_t, Flow> m_flows;     ///< By destination and hash.
