@@ -85,6 +85,13 @@ GetClosedForm(CollectiveKind kind, const std::string& name, uint64_t n, uint32_t
     const auto allPairs = n * (n - 1);
     const auto folded = p * log + 2 * r;
     const bool isLinear = name == "linear";
+    const bool isRing = name == "ring" || name == "rail-ring" || name == "hierarchical";
+    // A pipeline has 64 chunks at this size.
+    if (name == "chain" || name == "double-tree")
+    {
+        return name == "chain" ? Traffic{64 * (n - 1), (n - 1) * BYTES}
+                               : Traffic{4 * 64 * (n - 1), 2 * (n - 1) * BYTES};
+    }
     switch (kind)
     {
     case BARRIER:
@@ -102,9 +109,9 @@ GetClosedForm(CollectiveKind kind, const std::string& name, uint64_t n, uint32_t
                    : whole(n - 1);
     }
     case ALLREDUCE:
-        if (name == "ring" || name == "rabenseifner")
+        if (isRing || name == "rabenseifner")
         {
-            return {name == "ring" ? 2 * allPairs : folded + p * log, 2 * (n - 1) * BYTES};
+            return {isRing ? 2 * allPairs : folded + p * log, 2 * (n - 1) * BYTES};
         }
         return whole(name == "binomial" ? 2 * (n - 1) : folded);
     case SCAN:
@@ -117,7 +124,7 @@ GetClosedForm(CollectiveKind kind, const std::string& name, uint64_t n, uint32_t
         return {n - 1, blocks - Block(root)};
     case ALLGATHER:
     case ALLGATHERV:
-        return {name == "ring"    ? filledBlocks * (n - 1)
+        return {isRing            ? filledBlocks * (n - 1)
                 : name == "bruck" ? n * rounds
                                   : folded,
                 (n - 1) * blocks};
@@ -141,8 +148,8 @@ ForEach(const std::function<void(CollectiveKind, const std::string&, uint32_t)>&
         const auto kind = static_cast<CollectiveKind>(index);
         for (const auto& name : ListAlgorithms(kind))
         {
-            // That one is always one of the others.
-            for (uint32_t size = 1; size <= 17 && name != "mpich"; ++size)
+            // Those two are always one of the others.
+            for (uint32_t size = 1; size <= 17 && name != "mpich" && name != "nccl"; ++size)
             {
                 check(kind, name, size);
             }
@@ -200,7 +207,11 @@ MatchesClosedForms(Case& test)
 
 /// @return for each member, a bit for each member that it has heard from, directly or not
 std::vector<uint32_t>
-Spread(CollectiveKind kind, const std::string& name, uint32_t size, uint32_t root)
+Spread(CollectiveKind kind,
+       const std::string& name,
+       uint32_t size,
+       uint32_t root,
+       uint32_t perServer = 1)
 {
     std::deque<CollectiveCall> calls;
     std::vector<RoundPlan> plans(size);
@@ -210,10 +221,11 @@ Spread(CollectiveKind kind, const std::string& name, uint32_t size, uint32_t roo
     for (uint32_t self = 0; self < size; ++self)
     {
         calls.push_back(MakeCall(MakeOperation(kind, size, self, root), size, self, root));
+        calls.back().perServer = perServer;
         GetStandardAlgorithm(name).plan(calls.back(), plans[self]);
         heard.push_back(1U << self);
     }
-    for (uint32_t turn = 0; turn < 4 * size * size; ++turn)
+    for (uint32_t turn = 0; turn < size * (4 * size + 200); ++turn)
     {
         const auto self = turn % size;
         auto& round = rounds[self];
@@ -262,6 +274,51 @@ ReachesEveryone(Case& test)
             }
         }
     });
+}
+
+/// Servers of several GPUs, in which a GPU's place is its rail.
+void
+KeepsToRails(Case& test)
+{
+    for (const std::string name : {"rail-ring", "double-tree", "hierarchical"})
+    {
+        for (const auto& [servers, width] :
+             {std::pair{1U, 8U}, {2, 2}, {4, 4}, {3, 3}, {5, 4}, {7, 4}, {6, 5}})
+        {
+            const auto size = servers * width;
+            IdealBench bench(size);
+            bench.AddPrograms({size, {op::Collective(ALLREDUCE, 672'000 * 9)}},
+                              {{"allreduce_algorithm", name},
+                               {"ranks_per_server", std::to_string(width)},
+                               {"eager_limit", "0"}});
+            EXPECT(bench.Run() >= 0);
+            EXPECT_EQ(bench.Get("bytes_delivered"), 2.0 * (size - 1) * 672'000 * 9);
+            std::vector<double> sent(size);
+            for (const auto& [pair, bytes] : bench.topology->demand)
+            {
+                const bool leaves = pair.first / width != pair.second / width;
+                EXPECT(!leaves || pair.first % width == pair.second % width);
+                sent[pair.first] += leaves ? bytes : 0;
+            }
+            // A server's NICs share what it must send. In the trees, that is at most twice the
+            // buffer.
+            EXPECT(std::ranges::max(sent) <= 2.0 * 672'000 * 9 / width);
+            EXPECT(std::ranges::count(Spread(ALLREDUCE, name, size, 0, width), (1U << size) - 1) ==
+                   size);
+        }
+    }
+}
+
+void
+ReportsBusBandwidth(Case& test)
+{
+    IdealBench bench(8);
+    bench.Add(
+        {{"pattern", "collective"}, {"allreduce_algorithm", "nccl"}, {"message_size", "8MB"}});
+    bench.Run();
+    const auto jobs = bench.experiment->GetResults()->GetSummary()["jobs"].Dump();
+    const auto figure = std::stod(jobs.substr(jobs.find("\"allreduce\":") + 12));
+    EXPECT_NEAR(figure, 8e9 * 1'000'000 / 1'001'000, 1);
 }
 
 void
@@ -344,6 +401,8 @@ const Suite g_collective("photonic-collective",
                          {{"counts and bytes match closed forms", MatchesClosedForms},
                           {"data reaches whoever needs it", ReachesEveryone},
                           {"the size chooses the algorithm", ChoosesBySize},
+                          {"the collectives of GPUs keep to rails", KeepsToRails},
+                          {"a ring's bus bandwidth is the link's rate", ReportsBusBandwidth},
                           {"uneven blocks are cut as in MPICH", CutsUnevenBlocksAsMpichDoes},
                           {"times match closed forms", TakesTheTextbookTime}});
 

@@ -77,6 +77,7 @@ Job::GetTypeId()
 {
     const auto ranks = MakeUintegerChecker<uint32_t>(1, MAX_RANKS);
     const auto hosts = MakeUintegerChecker<uint32_t>(1, Topology::MAX_HOSTS);
+    const auto gpus = MakeUintegerChecker<uint32_t>(1, 4096);
     const auto priority = MakeUintegerChecker<uint8_t>(0, 7);
     const auto estimate = MakeTimeChecker(Seconds(0), Days(30));
     // ns-3 finds construction values by their checker, so each attribute needs its own.
@@ -124,6 +125,12 @@ Job::GetTypeId()
                           UintegerValue(1),
                           MakeUintegerAccessor(&Job::m_ranksPerHost),
                           MakeUintegerChecker<uint32_t>(1, 4096))
+            .AddAttribute("RanksPerServer",
+                          "How many consecutive ranks the collectives of GPUs take to be in one "
+                          "server. auto goes by the network's servers, or else by hosts.",
+                          StringValue("auto"),
+                          MakeAutoAccessor<UintegerValue>(&Job::m_ranksPerServer, gpus),
+                          MakeAutoChecker(gpus))
             .AddAttribute("FragmentSize",
                           "How many consecutive hosts the fragmented placement keeps together. "
                           "auto is a rack.",

@@ -11,6 +11,7 @@
 #include "ns3/photonic-workload-file.h"
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 namespace ns3::photonic
@@ -253,8 +254,30 @@ Job::Prepare(const std::vector<Ptr<Job>>& jobs, const Topology::Shape& shape, Re
         }
         job.SetUp(*ranks[i], shape.hostRate, i);
         job.Place(shape, isTaken, i, results);
+        job.FindServers(shape);
         job.PassOnWarnings(i, jobs.size(), results);
     });
+}
+
+void
+Job::FindServers([[maybe_unused]] const Topology::Shape& shape)
+{
+    m_perServer.clear();
+    for (uint32_t communicator = 0; communicator < m_communicators.GetCount(); ++communicator)
+    {
+        const auto serverOf = [&](uint32_t member) {
+            const auto rank = m_communicators.GetRank(communicator, member);
+            return m_ranksPerServer ? rank / *m_ranksPerServer : m_hosts[rank];
+        };
+        // The largest blocks of consecutive members that never span two servers.
+        auto width = m_communicators.GetSize(communicator);
+        for (uint32_t member = 1; member < m_communicators.GetSize(communicator) && width > 1;
+             ++member)
+        {
+            width = serverOf(member) == serverOf(member - 1) ? width : std::gcd(width, member);
+        }
+        m_perServer.push_back(width);
+    }
 }
 
 void
@@ -350,6 +373,7 @@ Job::PlanCollective(const Operation& operation,
                     m_communicators.GetSize(communicator),
                     m_communicators.FindMember(communicator, rank).value(),
                     m_communicators.FindMember(communicator, operation.peer).value_or(0));
+    call.perServer = m_perServer[communicator];
     const auto& chosen = m_chosen[static_cast<size_t>(call.kind)];
     (chosen ? *chosen : GetSharedAlgorithm(ChooseAlgorithm(call))).Plan(call, plan);
 }

@@ -88,6 +88,8 @@ class Job : public Object
     Ptr<Job> Copy(Time computation, bool keepsPattern) const;
     /// @return the hosts that so many ranks take, once the job is loaded
     uint32_t CountHosts(uint32_t ranks) const;
+    /// Work out how the members of each communicator lie on servers.
+    void FindServers(const Topology::Shape& shape);
     /// Give the workload's warnings, with the job's number if there are several.
     void PassOnWarnings(size_t job, size_t jobs, Results& results) const;
     /// Give the ranks hosts, of those that are free, unless a file has.
@@ -113,6 +115,7 @@ class Job : public Object
     std::array<std::string, COLLECTIVE_KINDS> m_algorithms; ///< As the user asks.
     std::optional<uint8_t> m_priority;                      ///< See GetPriority.
     std::string m_transport;                                ///< See GetTransport.
+    std::optional<uint32_t> m_ranksPerServer;               ///< As the user asks.
     double m_share;                                         ///< Its weight in a mix.
     std::optional<Time> m_timeEstimate;                     ///< What its user tells the scheduler.
 
@@ -121,6 +124,7 @@ class Job : public Object
     std::shared_ptr<const Workload> m_fixed; ///< That, or the trace, or null for the pattern.
     std::vector<uint32_t> m_hosts;           ///< By rank.
     Communicators m_communicators;           ///< The workload's.
+    std::vector<uint32_t> m_perServer;       ///< By communicator; see CollectiveCall.
     bool m_usesRendezvous{false};            ///< The workload's.
     /// By kind; null to go by size.
     std::array<Ptr<CollectiveAlgorithm>, COLLECTIVE_KINDS> m_chosen;

@@ -341,6 +341,7 @@ Messenger::Proceed(uint32_t slot)
     }
     else if (journey.stage == Stage::ARRIVED && isMatched)
     {
+        journey.message.destination->latestSend = journey.message.start;
         Complete(*journey.message.destination, journey.receiveToken);
         Release(slot);
     }

@@ -38,6 +38,7 @@ class Endpoint
     LocalCost localCost;       ///< Of the messages that it sends within that host.
     uint64_t bytesSent{0};     ///< So far.
     uint64_t bytesReceived{0}; ///< So far.
+    Ticks latestSend{0};       ///< When the message that it received last was sent.
     uint32_t listedJob{0};     ///< Its Transfer::job: in a stream, its job's entry in the mix.
     std::optional<uint8_t> priority; ///< Of its transfers; see Transfer.
     bool sendsFlows{false};          ///< Whether its FLOW messages are flows to a transport too.

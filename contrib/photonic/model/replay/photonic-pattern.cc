@@ -78,13 +78,31 @@ Script::Collective(CollectiveKind kind, uint64_t bytes, uint32_t communicator, u
 void
 Script::StartCollective(CollectiveKind kind, uint64_t bytes)
 {
-    Collective(kind, bytes);
+    StartCollective(kind, bytes, 0);
+}
+
+void
+Script::Wait(uint64_t request)
+{
+    Add(OperationKind::WAIT).requests = {request};
+}
+
+Operation&
+Script::GetLast()
+{
+    return m_operations.back();
+}
+
+uint64_t
+Script::StartCollective(CollectiveKind kind, uint64_t bytes, uint32_t communicator)
+{
+    Collective(kind, bytes, communicator);
     auto& operation = m_operations.back();
     if (m_lastCollective != 0)
     {
         operation.after = {m_lastCollective};
     }
-    operation.request = m_lastCollective = ++m_lastRequest;
+    return operation.request = m_lastCollective = ++m_lastRequest;
 }
 
 /// Has a pattern write a rank's steps as they are needed.

@@ -46,6 +46,12 @@ class Script
                     uint32_t root = 0);
     /// Queue a collective of all ranks behind the previous one, and go on. WaitAll covers it.
     void StartCollective(CollectiveKind kind, uint64_t bytes);
+    /// The same within a communicator. @return its request, for Wait
+    uint64_t StartCollective(CollectiveKind kind, uint64_t bytes, uint32_t communicator);
+    /// Wait for one request.
+    void Wait(uint64_t request);
+    /// @return the operation that was written last in this step, to fill in more of it
+    Operation& GetLast();
 
   private:
     friend class PatternProgram;

@@ -2,6 +2,8 @@
 
 #include "photonic-replay-application.h"
 
+#include "detail/photonic-job-usage.h"
+
 #include "ns3/simulator.h"
 
 #include <algorithm>
@@ -86,8 +88,30 @@ ReplayApplication::NotifyComplete(uint32_t token)
 }
 
 void
+ReplayApplication::ChargeWait()
+{
+    // What the program itself waits for comes before what goes on in the background.
+    const bool isDirect = m_blocker != NO_SLOT && m_tasks[m_blocker].kind != WAIT;
+    const auto slot = isDirect ? m_blocker : m_due.front();
+    const auto& task = m_tasks[slot];
+    // Until its message is sent, a receive waits for the other rank and not for the network.
+    const bool awaitsRank = task.kind == RECEIVE && task.parent == NO_SLOT;
+    if (awaitsRank && std::ranges::count(m_due, slot) == 0)
+    {
+        return;
+    }
+    const auto since = std::max(*m_waitingSince, awaitsRank ? latestSend : 0);
+    m_team->usage->AddWait(task.channel, m_team->messenger->GetLastActivity() - since);
+    m_waitingSince.reset();
+}
+
+void
 ReplayApplication::Resume()
 {
+    if (m_waitingSince && !m_due.empty())
+    {
+        ChargeWait();
+    }
     // A rank that never blocks takes turns with the others, lest its local messages pile up.
     constexpr uint32_t TURN = 256;
     for (uint32_t issued = 0;; ++issued)
@@ -117,6 +141,11 @@ ReplayApplication::Resume()
         const bool sleeps = m_blocker != NO_SLOT && m_tasks[m_blocker].kind == SLEEP;
         const auto other = sleeps ? RankState::IDLE : RankState::WAIT;
         m_timeline.Enter(m_computing > 0 ? RankState::COMPUTE : other, now);
+        if (m_team->usage && m_team->usage->HasGroups())
+        {
+            const bool waits = m_computing == 0 && !sleeps;
+            m_waitingSince = waits ? std::optional(m_waitingSince.value_or(now)) : std::nullopt;
+        }
     }
     else if (!m_end)
     {
@@ -263,6 +292,7 @@ ReplayApplication::Start(uint32_t slot)
         StartCancel(slot);
         break;
     case COLLECTIVE:
+        task.detail->begin = messenger.GetLastActivity();
         StartRound(slot);
         break;
     }
@@ -296,6 +326,10 @@ ReplayApplication::StartSend(uint32_t slot)
     else if (m_team->job->NeedsRendezvous(task.mode, task.amount))
     {
         message.protocol = MessageProtocol::RENDEZVOUS;
+    }
+    if (m_team->usage && m_team->usage->HasGroups())
+    {
+        m_team->usage->AddBytes(task.channel, task.amount);
     }
     m_team->messenger->Send(message, slot);
 }
@@ -343,6 +377,11 @@ ReplayApplication::StartRound(uint32_t slot)
     auto& collective = m_tasks[slot];
     if (!collective.detail->plan.Next(m_round))
     {
+        if (const auto& detail = *collective.detail; m_team->usage)
+        {
+            m_team->usage->AddCollective(detail.call,
+                                         m_team->messenger->GetLastActivity() - detail.begin);
+        }
         NotifyComplete(slot);
         return;
     }

@@ -13,6 +13,11 @@
 namespace ns3::photonic
 {
 
+namespace detail
+{
+class JobUsage;
+} // namespace detail
+
 /**
  * @ingroup photonic
  * Runs one rank's program on its host. It is causal: whatever delays a message delays everything
@@ -35,6 +40,7 @@ class ReplayApplication : public Application, public Endpoint
         Messenger* messenger{nullptr};             ///< Carries the messages.
         std::vector<Ptr<ReplayApplication>> ranks; ///< By rank.
         uint32_t timelineSpans{0};                 ///< See Timeline::Begin.
+        std::shared_ptr<detail::JobUsage> usage{}; ///< Null if it is not reported.
     };
 
     /// Make this a rank of a job.
@@ -62,6 +68,7 @@ class ReplayApplication : public Application, public Endpoint
         std::vector<uint32_t> startWaiters; ///< The tasks that wait for this one to start.
         CollectiveCall call;                ///< For a collective.
         RoundPlan plan;                     ///< Its rounds.
+        Ticks begin{0};                     ///< When it started.
     };
 
     /// An operation, or one message of a collective, from its issue to its completion.
@@ -101,6 +108,8 @@ class ReplayApplication : public Application, public Endpoint
     void StartApplication() override;
     void DoDispose() override;
 
+    /// Charge the time since the rank last moved to the communicator that it waited for.
+    void ChargeWait();
     /// Make a task of the program's next operation.
     void Issue();
     /// Have a task come up again when its lane is free. @return false if it need not wait
@@ -132,6 +141,7 @@ class ReplayApplication : public Application, public Endpoint
     std::map<uint32_t, Lane> m_lanes;                  ///< By number.
     std::map<uint32_t, uint32_t> m_collectives;        ///< How many each communicator has had.
     Timeline m_timeline;                               ///< Its states.
+    std::optional<Ticks> m_waitingSince;               ///< If it waits, and its waits are charged.
     std::optional<Ticks> m_begin;                      ///< See GetBegin.
     std::optional<Ticks> m_end;                        ///< See GetEnd.
     TracedCallback<uint32_t> m_startedTrace;           ///< Fired at the beginning.

@@ -45,6 +45,21 @@ static const Declaration g_replayFigures(
         {"jobs", "", "Each job's times, counts and message times. Empty for a stream of jobs."},
     });
 
+static const Declaration g_jobFigures(
+    "An entry of jobs",
+    {
+        {"bus_bandwidth_bps",
+         "b/s",
+         "For each kind of collective, its bus bandwidth as nccl-tests defines it, over all ranks "
+         "and calls."},
+        {"compute_s", "s", "For a training job: the mean time that a rank computed."},
+        {"exposed_s",
+         "s",
+         "For each kind of parallelism, the mean time that a rank only waited for its messages."},
+        {"bubble_s", "s", "The rest of the job's time, in which a rank waited for other stages."},
+        {"group_bytes", "B", "For each kind of parallelism, the payload that all ranks sent."},
+    });
+
 static const Declaration g_schedulerFigures(
     "A scheduler with a queue",
     {

@@ -2,6 +2,7 @@
 
 // What Replay writes into the results.
 
+#include "detail/photonic-job-usage.h"
 #include "photonic-replay.h"
 
 #include <algorithm>
@@ -184,7 +185,16 @@ Replay::ReportJob(const Running& job, Ticks end)
     record.bytes = job.tally.bytesDelivered;
     if (m_listsJobs)
     {
-        m_entries[number] = Describe(number, survey, job.tally);
+        double computing = 0;
+        for (const auto& rank : job.team.ranks)
+        {
+            computing += ToSeconds(TimeStep(rank->CloseTimeline(end).GetTotal(RankState::COMPUTE)));
+        }
+        auto& entry = m_entries[number] = Describe(number, survey, job.tally);
+        job.team.usage->Report(entry,
+                               record.ranks,
+                               computing,
+                               ToCell(record.end) - ToCell(record.start));
     }
     if (survey.offeredLoad)
     {

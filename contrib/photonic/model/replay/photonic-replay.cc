@@ -2,6 +2,8 @@
 
 #include "photonic-replay.h"
 
+#include "detail/photonic-job-usage.h"
+
 #include "ns3/log.h"
 #include "ns3/simulator.h"
 
@@ -69,6 +71,7 @@ Replay::CreateRanks(uint32_t number, Ptr<const Job> job, const JobSurvey& survey
     team.job = job;
     team.number = number;
     team.messenger = &m_messenger;
+    team.usage = m_listsJobs ? std::make_shared<detail::JobUsage>(*job) : nullptr;
     if (m_results->GetOptions().timeline)
     {
         team.timelineSpans = 2 * std::clamp<uint64_t>((1 << 16) / m_ranksInAllJobs, 8, 2048);

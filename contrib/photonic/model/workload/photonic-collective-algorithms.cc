@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "detail/photonic-collective-nccl.h"
 #include "photonic-collective-rounds.h"
 
 #include <algorithm>
@@ -292,12 +293,11 @@ ShiftBlock(const Call& call, Round& round, uint32_t distance)
 
 /// Send each member its block, going backwards, in windows of which the first includes this one.
 void
-AddWindows(const Call& call, RoundPlan& plan)
+AddWindows(const Call& call, RoundPlan& plan, uint32_t window)
 {
-    constexpr uint32_t WINDOW = 32;
-    plan.Add((call.size + WINDOW - 1) / WINDOW, [&call](uint32_t step, Round& round) {
-        const auto end = std::min(call.size, (step + 1) * WINDOW);
-        for (auto behind = std::max(step * WINDOW, 1U); behind < end; ++behind)
+    plan.Add((call.size + window - 1) / window, [window, &call](uint32_t step, Round& round) {
+        const auto end = std::min(call.size, (step + 1) * window);
+        for (auto behind = std::max(step * window, 1U); behind < end; ++behind)
         {
             ShiftBlock(call, round, call.size - behind);
         }
@@ -335,7 +335,7 @@ PlanLinear(const Call& call, RoundPlan& plan)
 {
     if (call.kind == ALLTOALL || call.kind == ALLTOALLV)
     {
-        AddWindows(call, plan);
+        AddWindows(call, plan, 32);
     }
     else if (call.kind == SCAN)
     {
@@ -538,11 +538,37 @@ PlanAsMpich(const Call& call, RoundPlan& plan)
     GetStandardAlgorithm(ChooseAlgorithm(call)).plan(call, plan);
 }
 
+void
+PlanDirect(const Call& call, RoundPlan& plan)
+{
+    AddWindows(call, plan, call.size);
+}
+
+void
+PlanAsNccl(const Call& call, RoundPlan& plan)
+{
+    GetStandardAlgorithm(detail::ChooseAsNccl(call)).plan(call, plan);
+}
+
 } // namespace
 
 const StandardAlgorithm&
 GetStandardAlgorithm(const std::string& name)
 {
+    static const std::vector all{BARRIER,
+                                 BROADCAST,
+                                 REDUCE,
+                                 ALLREDUCE,
+                                 SCAN,
+                                 GATHER,
+                                 GATHERV,
+                                 SCATTER,
+                                 SCATTERV,
+                                 ALLGATHER,
+                                 ALLGATHERV,
+                                 ALLTOALL,
+                                 ALLTOALLV,
+                                 REDUCE_SCATTER};
     static const std::vector<StandardAlgorithm> algorithms{
         {"linear",
          {BROADCAST, REDUCE, SCAN, GATHER, GATHERV, SCATTER, SCATTERV, ALLTOALL, ALLTOALLV},
@@ -557,22 +583,13 @@ GetStandardAlgorithm(const std::string& name)
         {"ring", {ALLREDUCE, ALLGATHER, ALLGATHERV, REDUCE_SCATTER}, PlanRing},
         {"pairwise", {ALLTOALL, ALLTOALLV, REDUCE_SCATTER}, PlanPairwise},
         {"bruck", {BARRIER, ALLGATHER, ALLGATHERV, ALLTOALL}, PlanBruck},
-        {"mpich",
-         {BARRIER,
-          BROADCAST,
-          REDUCE,
-          ALLREDUCE,
-          SCAN,
-          GATHER,
-          GATHERV,
-          SCATTER,
-          SCATTERV,
-          ALLGATHER,
-          ALLGATHERV,
-          ALLTOALL,
-          ALLTOALLV,
-          REDUCE_SCATTER},
-         PlanAsMpich}};
+        {"direct", {ALLTOALL, ALLTOALLV}, PlanDirect},
+        {"rail-ring", {ALLREDUCE, ALLGATHER, REDUCE_SCATTER}, detail::PlanRailRing},
+        {"double-tree", {ALLREDUCE}, detail::PlanDoubleTree},
+        {"hierarchical", {ALLREDUCE}, detail::PlanHierarchical},
+        {"chain", {BROADCAST, REDUCE}, detail::PlanChain},
+        {"mpich", all, PlanAsMpich},
+        {"nccl", all, PlanAsNccl}};
     const auto found = std::ranges::find(algorithms, name, &StandardAlgorithm::name);
     if (found == algorithms.end())
     {

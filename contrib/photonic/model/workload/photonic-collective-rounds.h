@@ -37,6 +37,7 @@ struct CollectiveCall
     std::vector<uint64_t> counts{};               ///< See CollectiveKind.
     std::vector<uint64_t> receiveCounts{};        ///< See CollectiveKind.
     uint32_t elementBytes{0};                     ///< See Operation.
+    uint32_t perServer{1}; ///< How many consecutive members share each server. It divides `size`.
 
     /// @return the size of the elements between which a reduction's buffer may be cut
     uint64_t GetElementBytes() const;

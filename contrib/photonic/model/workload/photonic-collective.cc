@@ -79,6 +79,18 @@ PHOTONIC_STANDARD_ALGORITHM(PairwiseAlgorithm,
                             "pairwise",
                             "One exchange with each member in turn.");
 PHOTONIC_STANDARD_ALGORITHM(BruckAlgorithm, "bruck", "Shifts by 1, 2, 4 and so on.");
+PHOTONIC_STANDARD_ALGORITHM(DirectAlgorithm, "direct", "All blocks go to their owners at once.");
+PHOTONIC_STANDARD_ALGORITHM(RailRingAlgorithm,
+                            "rail-ring",
+                            "A ring for each GPU of a server, which keeps to rails.");
+PHOTONIC_STANDARD_ALGORITHM(DoubleTreeAlgorithm,
+                            "double-tree",
+                            "Two pipelined binary trees over the servers.");
+PHOTONIC_STANDARD_ALGORITHM(HierarchicalAlgorithm,
+                            "hierarchical",
+                            "Rings within the servers, and between them along each rail.");
+PHOTONIC_STANDARD_ALGORITHM(ChainAlgorithm, "chain", "A pipeline through all members.");
+PHOTONIC_STANDARD_ALGORITHM(NcclAlgorithm, "nccl", "What stands for NCCL's choice.");
 PHOTONIC_STANDARD_ALGORITHM(MpichAlgorithm, "mpich", "What MPICH 4.0.2 takes for the size.");
 
 } // namespace ns3::photonic

@@ -154,6 +154,19 @@ WorkloadFile::WorkloadFile(const std::string& path)
         }
     }
     header.source = decoder.Text();
+    if (decoder.AtEnd())
+    {
+        return;
+    }
+    header.algorithm = decoder.Text();
+    if (!header.algorithm.empty() && header.algorithm != "nccl" && header.algorithm != "mpich")
+    {
+        decoder.Fail("the collectives are of an unknown library");
+    }
+    for (uint64_t left = decoder.Length(); left > 0; --left)
+    {
+        header.communicatorNames.push_back(decoder.Text());
+    }
 }
 
 uint32_t
@@ -173,6 +186,19 @@ std::vector<std::vector<uint32_t>>
 WorkloadFile::GetCommunicators() const
 {
     return m_header->communicators;
+}
+
+std::string
+WorkloadFile::GetCommunicatorName(uint32_t communicator) const
+{
+    const auto& names = m_header->communicatorNames;
+    return communicator < names.size() ? names[communicator] : "";
+}
+
+std::string
+WorkloadFile::GetAlgorithm(CollectiveKind) const
+{
+    return m_header->algorithm;
 }
 
 bool
@@ -272,6 +298,12 @@ WorkloadWriter::Finish(const WorkloadHeader& header)
         }
     }
     m_encoder.Text(header.source);
+    m_encoder.Text(header.algorithm);
+    m_encoder.Number(header.communicatorNames.size());
+    for (const std::string& name : header.communicatorNames)
+    {
+        m_encoder.Text(name);
+    }
     for (int shift = 0; shift < 64; shift += 8)
     {
         m_encoder.Byte(position >> shift);

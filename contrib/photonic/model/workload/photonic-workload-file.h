@@ -19,6 +19,8 @@ struct WorkloadHeader
     std::vector<std::string> callNames; ///< By Operation::call.
     std::vector<std::string> warnings;  ///< What was lost or guessed.
     std::string source;                 ///< A JSON object about the trace, or nothing.
+    std::string algorithm{}; ///< That of all collectives, such as "nccl"; "" to go as MPICH does.
+    std::vector<std::string> communicatorNames{}; ///< By communicator; it may be shorter.
 };
 
 /**
@@ -37,7 +39,9 @@ class WorkloadFile : public Workload
     uint32_t GetRankCount() const override;
     std::unique_ptr<Program> Open(uint32_t rank) const override;
     std::vector<std::vector<uint32_t>> GetCommunicators() const override;
+    std::string GetCommunicatorName(uint32_t communicator) const override;
     bool UsesRendezvous() const override;
+    std::string GetAlgorithm(CollectiveKind kind) const override;
     std::vector<RankOrigin> GetOrigins() const override;
     std::string GetCallName(uint16_t call) const override;
     std::vector<std::string> GetWarnings() const override;

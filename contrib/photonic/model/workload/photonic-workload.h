@@ -151,6 +151,12 @@ class Workload
         return {{}};
     }
 
+    /// @return what a communicator is for, such as "tensor", by which results are grouped; or ""
+    virtual std::string GetCommunicatorName(uint32_t /* communicator */) const
+    {
+        return "";
+    }
+
     /// @return whether large sends use a handshake, as in MPI; patterns and flows are always eager
     virtual bool UsesRendezvous() const
     {

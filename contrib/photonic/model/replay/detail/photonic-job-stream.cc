@@ -271,6 +271,7 @@ JobStream::ChooseSamples()
                 std::vector<bool> isTaken(m_shape.hosts);
                 m_samples[entry] = Make(number);
                 m_samples[entry]->Place(m_shape, isTaken, number, m_results);
+                m_samples[entry]->FindServers(m_shape);
             });
             m_samples[entry]->PassOnWarnings(entry, m_entries.size(), m_results);
         }
@@ -324,6 +325,7 @@ JobStream::Allocate(uint32_t number, std::vector<bool>& isTaken)
     }
     const auto job = Make(number);
     job->Place(m_shape, isTaken, number, m_results);
+    job->FindServers(m_shape);
     return job;
 }
 

@@ -88,13 +88,32 @@ JobWarnings::AddIdle(size_t number, const Job& job, const JobSurvey& survey)
     note(m_isMix, "Start", "a stream has its own times of submission");
     note(!m_usesEstimates, "TimeEstimate", "only backfilling reads it");
     note(!job.RunsPattern(), "Pattern", "the trace takes its place");
+    static const std::set<std::string> serverless{"",
+                                                  "mpich",
+                                                  "linear",
+                                                  "binomial",
+                                                  "scatter-allgather",
+                                                  "recursive-doubling",
+                                                  "recursive-halving",
+                                                  "rabenseifner",
+                                                  "ring",
+                                                  "pairwise",
+                                                  "bruck",
+                                                  "direct",
+                                                  "chain"};
+    bool readsServers = false;
     for (size_t index = 0; index < COLLECTIVE_KINDS; ++index)
     {
         const auto kind = static_cast<CollectiveKind>(index);
+        const auto& given = job.m_algorithms[index];
+        readsServers |=
+            survey.collectives[index] &&
+            !serverless.contains(given == "auto" ? job.GetWorkload().GetAlgorithm(kind) : given);
         note(!survey.collectives[index],
              GetAlgorithmAttribute(kind),
              std::string("the job calls no ") + GetCollectiveName(kind));
     }
+    note(!readsServers, "RanksPerServer", "no collective of the job goes by servers");
 
     auto reasons = job.m_pattern->GetIdleAttributes();
     if (m_isMix && IsAttributeSet(*job.m_pattern, "ComputeTime"))
