@@ -81,7 +81,7 @@ class JobTransports : public Transport
         }
         if (m_hasPriorities && SendsFrames(m_all.back()))
         {
-            for (const auto& port : EthernetPort::FindAll(topology->GetHosts()))
+            for (const auto& port : EthernetPort::FindAll(*topology))
             {
                 port->GetSwitch() ? port->GetSwitch()->UsePriorities() : port->UsePriorities();
             }

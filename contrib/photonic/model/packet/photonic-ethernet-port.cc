@@ -8,11 +8,13 @@
 #include "detail/photonic-class-queues.h"
 #include "detail/photonic-priority-flow-control.h"
 #include "detail/photonic-switch-disc.h"
+#include "photonic-packet-fabric.h"
 #include "photonic-packet-switch.h"
 
 #include "ns3/double.h"
 #include "ns3/log.h"
 #include "ns3/photonic-input-error.h"
+#include "ns3/photonic-topology.h"
 #include "ns3/traffic-control-layer.h"
 
 #include <unordered_set>
@@ -224,6 +226,24 @@ EthernetPort::FindAll(const NodeContainer& nodes)
     }
     const auto ports = FindJoinedPorts(starts);
     return {ports.begin(), ports.end()};
+}
+
+std::vector<Ptr<EthernetPort>>
+EthernetPort::FindAll(Topology& topology)
+{
+    topology.Install();
+    auto* const fabric = topology.GetPacketFabric();
+    if (!fabric)
+    {
+        return FindAll(topology.GetHosts());
+    }
+    // These include the ports that only a later circuit will join.
+    std::vector<Ptr<EthernetPort>> ports;
+    for (const auto& port : fabric->GetWiring().ports)
+    {
+        ports.push_back(port.device);
+    }
+    return ports;
 }
 
 void

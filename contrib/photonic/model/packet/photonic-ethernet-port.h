@@ -25,6 +25,7 @@ class PacketSwitch;
 class PriorityFlowControl;
 class QueueRecorder;
 class SwitchDisc;
+class Topology;
 
 /// Hears that a port has gone up or down, or that its light takes another path.
 class LinkObserver
@@ -71,6 +72,8 @@ class EthernetPort : public EthernetDevice, public LightSource, public LightSink
 
     /// @return the ports of some nodes and every port that fibres and switches join to them
     static std::vector<Ptr<EthernetPort>> FindAll(const NodeContainer& nodes);
+    /// @return all the ports of a network, which is installed if need be
+    static std::vector<Ptr<EthernetPort>> FindAll(Topology& topology);
 
     /// Attach the fibre that this port sends into.
     void SetTransmitFibre(Ptr<WdmChannel> fibre);
@@ -135,6 +138,9 @@ class EthernetPort : public EthernetDevice, public LightSource, public LightSink
     uint64_t GetQueueSize() const;
     /// @return when all that is now queued will have arrived
     Time GetClearTime();
+    /// Routes no longer use this port of a switch. Under PFC its queue could stay paused, and so
+    /// is routed again. @return when the link will be empty
+    Time Drain();
     /// @return when the frames that have begun to leave will have arrived
     Time GetFlightEnd();
     /// @return the frames that this port has marked as having met congestion

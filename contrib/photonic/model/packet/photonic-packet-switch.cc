@@ -60,6 +60,7 @@ class PacketSwitch::HostDevice : public EthernetDevice
     bool Transmit(EthernetFrame frame) override
     {
         Sniff(frame);
+        GetInterface().NotifyWait(0);
         auto transit = Transit::From(frame);
         if (m_inside.m_meter)
         {
@@ -425,7 +426,12 @@ PacketSwitch::Forward(Transit&& frame)
         egress.Discard(frame, DropCause::WATCHDOG);
         return;
     }
+    const bool isOwn = m_hostDevice && frame.hops == 0;
     egress.Enqueue(std::move(frame));
+    if (isOwn)
+    {
+        m_hostDevice->GetInterface().NotifyWait(egress.m_clock.Measure(egress.m_queuedBytes));
+    }
 }
 
 void

@@ -556,11 +556,23 @@ EthernetPort::GetFlightEnd()
 }
 
 Time
+EthernetPort::Drain()
+{
+    if (m_flowControl && m_switch)
+    {
+        for (auto& frame : TakeQueue())
+        {
+            m_switch->Forward(std::move(frame));
+        }
+    }
+    return GetClearTime();
+}
+
+Time
 EthernetPort::GetClearTime()
 {
     ResolvePath();
-    const bool isStalled = m_classes && m_classes->GetPaused() != 0 && HasQueue();
-    Ticks end = isStalled ? std::max(m_busyUntil, NowInTicks()) : m_busyUntil;
+    Ticks end = m_busyUntil;
     VisitQueue(
         [&](const Transit& frame) { end += m_clock.Measure(frame.frameBytes + PREAMBLE_AND_GAP); });
     end += m_switchDisc ? m_clock.Measure(m_switchDisc->GetWireBytes()) : 0;

@@ -283,10 +283,11 @@ class Dcqcn : public RoceCongestionControl
 
     std::optional<Marking> GetMarking(DataRate portRate) const override
     {
+        // Both mark as a packet leaves, so that the news does not wait in the queue.
         // HPCC's thresholds are 400 and 1,600 kB at 100 Gb/s, and follow the rate.
         const uint64_t least = portRate.GetBitRate() / 250'000;
         return m_preset == HPCC ? Marking{least, 4 * least, 0.2, true}
-                                : Marking{5'000, 200'000, 0.01, false};
+                                : Marking{5'000, 200'000, 0.01, true};
     }
 
     Time GetNotificationInterval() const override

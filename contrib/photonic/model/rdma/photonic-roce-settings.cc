@@ -26,16 +26,9 @@ PHOTONIC_REGISTER(RoceTransport,
 namespace
 {
 
+constexpr uint32_t DEFAULT_MTU = 1500;
 constexpr uint32_t LARGEST_STANDARD_PACKET = 4096;
 constexpr uint32_t MOST_HEADER_BYTES = RocePacket::HEADER_BYTES + RocePacket::WRITE_BYTES;
-
-/// @return whether a network that is not built yet will have Ethernet ports and packet switches
-bool
-HasPacketSwitches(const Topology& topology)
-{
-    TypeId::AttributeInformation info;
-    return topology.GetInstanceTypeId().LookupAttributeByName("HostQueueSize", &info);
-}
 
 } // namespace
 
@@ -182,12 +175,13 @@ RoceTransport::Resolve(const Topology::Shape& shape, uint32_t mtu, bool hasSwitc
     RoceSettings settings{};
     settings.packetSize = m_packetSize.value_or(
         std::min(std::bit_floor(mtu - MOST_HEADER_BYTES), LARGEST_STANDARD_PACKET));
-    if (const uint32_t needed = (settings.packetSize + 3) / 4 * 4 + MOST_HEADER_BYTES; needed > mtu)
+    settings.mtu = std::max(mtu, (settings.packetSize + 3) / 4 * 4 + MOST_HEADER_BYTES);
+    if (settings.mtu > mtu && mtu != DEFAULT_MTU)
     {
         throw InputError("transport.packet_size",
                          settings.packetSize,
                          " bytes make a packet of ",
-                         needed,
+                         settings.mtu,
                          " with RoCE's headers, and network.mtu is ",
                          mtu);
     }
@@ -235,12 +229,18 @@ void
 RoceTransport::Check(const Topology& topology) const
 {
     const auto shape = topology.GetShape();
-    const bool hasSwitches = HasPacketSwitches(topology);
+    const bool hasSwitches = shape.portMemory > 0;
     const auto port = topology.GetFactories().Create<EthernetPort>();
     const auto settings = Resolve(shape, port->GetMtu(), hasSwitches);
     auto& results = *topology.GetResults();
     m_congestionControl->Check(results);
     WarnOfIdleKeys(topology, hasSwitches);
+    if (settings.mtu > port->GetMtu())
+    {
+        results.Warn(
+            "transport.packet_size does not fit the default network.mtu, which is raised to " +
+            std::to_string(settings.mtu) + " bytes");
+    }
     if (shape.reorders && !settings.isSelective)
     {
         results.Warn("this network reorders packets, which go-back-n takes for losses; "
@@ -291,6 +291,19 @@ RoceTransport::WarnOfIdleKeys(const Topology& topology, bool hasSwitches) const
     else if (!m_pfc.value_or(true))
     {
         results.WarnIfSet(*this, ofPfc, "transport.pfc is false");
+    }
+    if (hasSwitches)
+    {
+        const auto sample = topology.GetFactories().Create<PacketSwitch>();
+        StringValue buffer;
+        sample->GetAttribute("SharedBuffer", buffer);
+        const auto port = topology.GetFactories().Create<EthernetPort>();
+        if (m_pfc.value_or(true) || buffer.Get() != "auto")
+        {
+            results.WarnIfSet(*port,
+                              {"QueueSize"},
+                              "the switches' queues share network.shared_buffer");
+        }
     }
     if (m_recovery == 0)
     {

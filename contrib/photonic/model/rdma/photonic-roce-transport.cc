@@ -7,7 +7,7 @@
 #include "detail/photonic-write-splitter.h"
 
 #include "ns3/log.h"
-#include "ns3/photonic-packet-switch.h"
+#include "ns3/photonic-packet-fabric.h"
 #include "ns3/simulator.h"
 
 #include <sstream>
@@ -30,6 +30,17 @@ const Declaration g_roceFigures(
         {"naks", "", "Negative acknowledgements, for packets that arrived beyond a gap."},
         {"congestion_notifications", "", "Those that receivers sent for marked packets (CNPs)."},
         {"roce", "", "The settings that were used, with every `auto` resolved."},
+    });
+
+const Declaration g_roceRateTable(
+    "rates",
+    "change of a queue pair's rate by more than 1%, with `record.tcp` under RoCE",
+    {
+        {"time_s", "s", "When the first packet left at the new rate."},
+        {"src_host", "", "The host that sends."},
+        {"dst_host", "", "The host that receives."},
+        {"queue_pair", "", "Counts the queue pairs in the order that they opened."},
+        {"rate_bps", "b/s", "What its congestion control allows, on the wire."},
     });
 
 std::string
@@ -89,11 +100,15 @@ RoceTransport::Network::Network(RoceTransport& owner, Ptr<Topology> topology)
       m_topology(topology)
 {
     const auto shape = topology->GetShape();
-    const auto ports = EthernetPort::FindAll(topology->GetHosts());
+    const auto ports = EthernetPort::FindAll(*topology);
     const uint32_t mtu = topology->GetHostDevice(0)->GetMtu();
     context.settings = owner.Resolve(shape, mtu, !ports.empty());
     context.random.SetStream(ROCE_STREAM);
     context.fail = std::bind_front(&Network::Fail, this);
+    if (const auto results = topology->GetResults(); results->GetOptions().tcp)
+    {
+        context.rates = results->GetTable("rates");
+    }
     context.stalls = topology->GetStallObserver();
     if (const auto least = owner.GetTraits(*topology).leastTimeout; least && context.stalls)
     {
@@ -105,7 +120,9 @@ RoceTransport::Network::Network(RoceTransport& owner, Ptr<Topology> topology)
     }
     for (uint32_t host = 0; host < shape.hosts; ++host)
     {
-        auto& interface = m_devices.emplace_back(topology->GetHostDevice(host))->GetInterface();
+        m_devices.push_back(topology->GetHostDevice(host));
+        m_devices.back()->SetMtu(context.settings.mtu);
+        auto& interface = m_devices.back()->GetInterface();
         interface.SetReceiver(RocePacket::IP_PROTOCOL, this);
         interface.LimitBacklog(shape.GetHostRate(host),
                                context.settings.packetSize + RocePacket::HEADER_BYTES);
@@ -130,6 +147,7 @@ RoceTransport::Network::SetUpPorts(const std::vector<Ptr<EthernetPort>>& ports)
 {
     for (const auto& port : ports)
     {
+        port->SetMtu(std::max<uint32_t>(port->GetMtu(), context.settings.mtu));
         port->GetSwitch() ? port->GetSwitch()->UsePriorities() : port->UsePriorities();
     }
     if (m_topology->GetPacketFabric() && m_owner.m_pfc.value_or(true))
@@ -312,9 +330,17 @@ RoceTransport::Network::ReportDeadlock(const std::vector<const EthernetPort*>& c
     std::ostringstream reason;
     reason << "PFC deadlock at priority " << +priority << ", found at " << FormatSeconds(Now())
            << ": each of these links is paused until the next one drains:";
+    auto* const fabric = m_topology->GetPacketFabric();
     for (const auto* const port : cycle)
     {
-        reason << (port == cycle.front() ? " " : ", ") << "link " << port->GetLink();
+        reason << (port == cycle.front() ? " link " : ", link ") << port->GetLink();
+        if (fabric)
+        {
+            const auto& graph = fabric->GetGraph();
+            const auto& sender = graph.GetPorts()[graph.GetLinks()[port->GetLink()]];
+            reason << " from " << graph.GetNodes()[sender.node].name << " to "
+                   << graph.GetNodes()[graph.GetPorts()[sender.peer].node].name;
+        }
     }
     reason << "; transport.pfc_watchdog would break it by dropping packets";
     context.listener->NotifyFailure(reason.str());

@@ -75,6 +75,19 @@ class HostInterface
     /// Forget a sender that may be waiting.
     void Withdraw(const FrameSender* sender);
 
+    /// @return for how long the sender of the last frame should hold back, because that frame went
+    /// to one of several links, whose own backlog is over the limit
+    Ticks GetHoldBack() const
+    {
+        return m_lastWait - m_limit;
+    }
+
+    /// For a device with several links: the frame that is being sent has to wait this long.
+    void NotifyWait(Ticks wait)
+    {
+        m_lastWait = wait;
+    }
+
     /// For the device: the rate of a link may have changed.
     void NotifyRatesChanged();
     /**
@@ -103,6 +116,7 @@ class HostInterface
     WireClock m_clock;                    ///< The host's rate.
     Ticks m_limit{0};                     ///< The longest backlog; 0 for no limit.
     Ticks m_busyUntil{0};                 ///< When the backlog will have left.
+    Ticks m_lastWait{0};                  ///< See NotifyWait.
     const FrameSender* m_served{nullptr}; ///< Whose turn it is.
     uint32_t m_quota{0};                  ///< The frames left in that turn.
     uint8_t m_paused{0};                  ///< A bit for each priority that cannot leave.

@@ -174,10 +174,16 @@ void
 PriorityFlowControl::Announce()
 {
     m_port.ResolvePath();
+    if (m_sender)
+    {
+        m_sender->m_port.ResolvePath();
+    }
     auto* const sender = FindSender();
     const auto& timed = sender ? sender->m_port : m_port;
     m_asked != 0 ? m_refresh.Set(this, NowInTicks() + GetPauseTime(timed) / 2) : m_refresh.Clear();
-    if (!sender || m_port.m_isDown)
+    const bool isNews =
+        sender && (m_asked | std::exchange(m_announced, m_asked) | sender->GetPaused()) != 0;
+    if (!isNews || m_port.m_isDown)
     {
         return;
     }

@@ -157,6 +157,7 @@ class PriorityFlowControl
     uint32_t m_number;                           ///< Its place in the domain.
     uint16_t m_root;                             ///< Its name as a PauseCause::root.
     uint8_t m_asked{0};                          ///< See GetAsked.
+    uint8_t m_announced{0};                      ///< What it last told a sender.
     bool m_hasAsked{false};                      ///< Whether it ever has.
     bool m_hasDiscarded{false};                  ///< Whether the watchdog has ever acted.
     bool m_crossesCircuit{false};                ///< Whether optics lie between it and its peer.

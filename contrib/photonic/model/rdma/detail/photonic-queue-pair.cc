@@ -164,6 +164,15 @@ RoceRequester::SendPacket(uint64_t sequence, Ticks now)
     const double lineRate =
         settings.usesAllLinks ? hostRate : static_cast<double>(m_host.GetLinkRate().GetBitRate());
     const double rate = m_rate ? std::min(m_rate->GetRate(lineRate), lineRate) : lineRate;
+    if (context.rates && std::abs(rate - m_recordedRate) > 0.01 * rate)
+    {
+        m_recordedRate = static_cast<float>(rate);
+        context.rates->Add(TimeStep(now),
+                           m_connection.source,
+                           m_connection.destination,
+                           m_connection.number >> 32,
+                           rate);
+    }
     // At the host's own rate its interface does the pacing, with one event for several packets.
     if (rate < hostRate)
     {
@@ -183,6 +192,7 @@ RoceRequester::SendPacket(uint64_t sequence, Ticks now)
                  settings.isEcnCapable,
                  packet->payload,
                  m_connection.priority});
+    m_pacedUntil = std::max(m_pacedUntil, now + m_host.GetHoldBack());
     if (isNew && packet->isLast)
     {
         m_connection.stream.NotifyWritten(m_highest * settings.packetSize, *context.listener);

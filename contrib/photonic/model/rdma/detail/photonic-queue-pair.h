@@ -20,6 +20,7 @@ namespace ns3::photonic
 struct RoceSettings
 {
     uint32_t packetSize;        ///< The payload of a full packet.
+    uint32_t mtu;               ///< What the devices need for that.
     uint32_t ackInterval;       ///< The packets that share an acknowledgement.
     uint32_t retries;           ///< The timeouts in a row that a queue pair survives.
     bool isSelective;           ///< Otherwise it goes back N.
@@ -38,6 +39,7 @@ struct RoceContext
     RoceSettings settings{};             ///< The same for all.
     TransferListener* listener{nullptr}; ///< Hears of the writes.
     StallObserver* stalls{nullptr};      ///< Hears of timeouts and progress, or null.
+    Table* rates{nullptr};               ///< Takes the senders' rates, or null.
     FastRandom random;                   ///< For adaptive timers.
     uint64_t retransmissions{0};         ///< Packets sent again.
     uint64_t timeouts{0};                ///< Expired timers.
@@ -119,6 +121,7 @@ class RoceRequester : private FrameSender
     RangeSet m_arrived;                  ///< What has arrived beyond a gap.
     Ticks m_pacedUntil{0};               ///< When the rate allows the next packet.
     Ticks m_progressAt{0};               ///< Since when it has waited for an acknowledgement.
+    float m_recordedRate{0};             ///< In its last row of the table.
     uint32_t m_flow;                     ///< The hash of its packets.
     uint32_t m_timeouts{0};              ///< Since then.
     bool m_isSending{false};             ///< Whether Send is running.
