@@ -4,6 +4,7 @@
 
 #include "detail/photonic-fluid-network.h"
 
+#include "ns3/boolean.h"
 #include "ns3/log.h"
 #include "ns3/photonic-components.h"
 #include "ns3/photonic-input-error.h"
@@ -38,6 +39,14 @@ GetSmallSize(uint32_t packetSize)
     return FEW_PACKETS * std::max(packetSize, ETHERNET_PAYLOAD);
 }
 
+/// @return whether flows are spread over all their ways, as lossless packets are by default
+bool
+Splits(const Topology& topology)
+{
+    const auto unit = topology.GetFactories().Create<PacketSwitch>()->GetUnit();
+    return unit == PacketSwitch::AUTO || unit == PacketSwitch::PACKET;
+}
+
 } // namespace
 
 TypeId
@@ -60,7 +69,13 @@ FluidTransport::GetTypeId()
                           "The time that each transfer takes to arrive besides its path's latency.",
                           TimeValue(Seconds(0)),
                           MakeTimeAccessor(&FluidTransport::m_overhead),
-                          MakeTimeChecker(Seconds(0), Hours(1)));
+                          MakeTimeChecker(Seconds(0), Hours(1)))
+            .AddAttribute("SprayDelay",
+                          "Delay a flow that is split over full links by the queues that spraying "
+                          "its packets at random would build. Otherwise the split is perfect.",
+                          BooleanValue(true),
+                          MakeBooleanAccessor(&FluidTransport::m_hasSprayDelay),
+                          MakeBooleanChecker());
     return tid;
 }
 
@@ -74,6 +89,12 @@ FluidTransport::Check(const Topology& topology) const
     {
         throw InputError("transport.kind", NEEDS_PACKET_NETWORK);
     }
+    if (StringValue tor; topology.GetAttributeFailSafe("Tor", tor) && tor.Get() != "packet")
+    {
+        throw InputError("transport.kind",
+                         "the fluid transport does not model Benes ToRs; use lossless, or "
+                         "network.tor = \"packet\"");
+    }
     topology.CheckLossless();
     auto& results = *topology.GetResults();
     if (const auto sample = topology.GetFactories().Create<PacketSwitch>();
@@ -82,6 +103,10 @@ FluidTransport::Check(const Topology& topology) const
         results.Warn(
             "network.routing_unit \"flowlet\" acts as \"flow\", since a fluid has no pauses");
         results.WarnIfSet(*sample, {"FlowletGap"}, "a fluid has no pauses");
+    }
+    if (!Splits(topology))
+    {
+        results.WarnIfSet(*this, {"SprayDelay"}, "each flow keeps to one path");
     }
     if (PointerValue rule;
         topology.GetAttributeFailSafe("Routing", rule) && rule.Get<RoutingRule>()->IsAdaptive())
@@ -115,8 +140,7 @@ FluidTransport::Install(Ptr<Topology> topology)
     {
         throw InputError("transport.kind", NEEDS_PACKET_NETWORK);
     }
-    const auto unit = topology->GetFactories().Create<PacketSwitch>()->GetUnit();
-    const bool splits = unit == PacketSwitch::AUTO || unit == PacketSwitch::PACKET;
+    const bool splits = Splits(*topology);
     NS_LOG_INFO("Flows are " << (splits ? "split evenly" : "hashed"));
     auto* controller = dynamic_cast<SteeringController*>(topology->GetCircuitControl());
     m_topology = topology;
@@ -125,6 +149,7 @@ FluidTransport::Install(Ptr<Topology> topology)
         FluidNetwork::Settings{GetFraming(),
                                m_overhead,
                                splits,
+                               m_hasSprayDelay,
                                controller ? controller->GetDemandMeter() : nullptr});
     m_network->SetListener(m_listener);
     // The fabric points to the engine, so that has to last as long as the simulation.

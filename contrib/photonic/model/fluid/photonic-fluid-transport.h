@@ -38,10 +38,11 @@ class FluidTransport : public Transport
     void Report(Results& results) override;
 
   private:
-    uint32_t m_packetSize;                   ///< The payload of a packet.
-    uint32_t m_headerSize;                   ///< What a packet takes on the wire besides.
-    Time m_overhead;                         ///< Added to each transfer's latency.
-    Ptr<Topology> m_topology;                ///< Owns the fabric.
+    uint32_t m_packetSize;    ///< The payload of a packet.
+    uint32_t m_headerSize;    ///< What a packet takes on the wire besides.
+    Time m_overhead;          ///< Added to each transfer's latency.
+    bool m_hasSprayDelay;     ///< Whether the queues of random spraying are added too.
+    Ptr<Topology> m_topology; ///< Owns the fabric.
     std::unique_ptr<FluidNetwork> m_network; ///< Null until Install.
     uint64_t m_transfers{0};                 ///< Those with a payload.
     uint64_t m_smallTransfers{0};            ///< Those of them that are only a few packets.

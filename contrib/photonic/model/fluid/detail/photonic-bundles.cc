@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <map>
+#include <numbers>
 #include <utility>
 
 namespace ns3::photonic
@@ -68,6 +70,7 @@ Bundles::Add(const Shares& links)
             share * ticksPerByteAtOneBps / static_cast<double>(m_graph.GetRate(port));
         alike[{m_resourceOf[port], weight}].push_back(port);
         bundle.share += share;
+        bundle.squares += share * share;
         bundle.delay += share * static_cast<double>(m_graph.GetDelay(port));
         bundle.ticksPerByte += weight;
         const uint32_t layer = m_recorder.GetLayer(m_graph.GetPorts()[port].link);
@@ -108,6 +111,31 @@ Bundles::SplitOff(uint32_t resource, uint32_t links)
         m_bundles[bundle].uses.push_back({copy, weight});
     }
     return copy;
+}
+
+double
+Bundles::EstimateSprayDelay(uint32_t number, double packet, double duration) const
+{
+    const auto& bundle = m_bundles[number];
+    if (bundle.links.size() == 1)
+    {
+        return 0;
+    }
+    double load = 0;
+    for (const auto& use : bundle.uses)
+    {
+        load = std::max(load, m_solver.GetLoad(use.resource));
+    }
+    const double links = std::max(bundle.share * bundle.share / bundle.squares, 1.0);
+    const double packetTime = packet * bundle.ticksPerByte / bundle.share;
+    const double variance = load * (1 - 1 / links);
+    // The largest of m exponential variables is about ln m + 0.58 times their mean, and that of m
+    // normal ones at most sqrt(2 ln m) times their deviation.
+    const double stationary =
+        (std::log(links) + std::numbers::egamma) * variance / (2 * std::max(1 - load, 1e-9));
+    const double walk = std::sqrt(2 * std::log(links) * variance * duration / packetTime);
+    // The first packet of a queue is the one that is being sent.
+    return std::max(std::min(stationary, walk) - 1, 0.0) * packetTime;
 }
 
 size_t

@@ -35,6 +35,7 @@ class Bundles
         double share{0};                     ///< Of all its links; less than 1 if some ways end.
         double delay{0};                     ///< Of the links, in ticks and weighted by share.
         double ticksPerByte{0};              ///< Likewise.
+        double squares{0};                   ///< The sum of its shares' squares.
         double bytes{0};                     ///< That flows have sent through it.
     };
 
@@ -51,6 +52,17 @@ class Bundles
     {
         return m_bundles[number];
     }
+
+    /**
+     * Packets that are sprayed at random load the links of a bundle evenly only on average, and a
+     * flow ends when the longest of their queues has passed. While the links have room, that queue
+     * is the stationary one. When they are full, it grows as a random walk does.
+     * @param number a bundle
+     * @param packet the bytes of a packet
+     * @param duration how long a flow has run, in ticks
+     * @return the ticks that its last packet is expected to wait there, at the present loads
+     */
+    double EstimateSprayDelay(uint32_t number, double packet, double duration) const;
 
     /// @return the links of all bundles together, as a measure of memory
     size_t GetSize() const;

@@ -136,6 +136,8 @@ FluidNetwork::Advance()
 void
 FluidNetwork::FinishFlows()
 {
+    // All latencies are taken first, at the loads that the flows have run under.
+    std::vector<std::pair<uint32_t, Time>> finished;
     while (!m_ends.empty())
     {
         const auto [end, slot] = m_ends.front();
@@ -145,19 +147,44 @@ FluidNetwork::FinishFlows()
             static_cast<double>(end - m_now) >
                 MaxMinSolver::TOLERANCE * static_cast<double>(end - m_flows[slot].start))
         {
-            return;
+            break;
         }
         std::ranges::pop_heap(m_ends, std::greater());
         m_ends.pop_back();
         if (isCurrent)
         {
-            Finish(slot);
+            m_flows[slot].end = NEVER;
+            finished.emplace_back(slot, GetLatency(m_flows[slot]));
         }
+    }
+    for (const auto& [slot, latency] : finished)
+    {
+        Finish(slot, latency);
     }
 }
 
+Time
+FluidNetwork::GetLatency(const Flow& flow) const
+{
+    const auto [payload, header] = m_settings.framing;
+    const double packet = std::min<double>(flow.size, payload + header);
+    // The chance queues of successive steps are taken as independent, so their squares add.
+    double squares = 0;
+    for (size_t step = 0; m_settings.hasSprayDelay && step < flow.path.bundles.size(); ++step)
+    {
+        const double duration =
+            std::min(flow.size / flow.rate, static_cast<double>(m_now - flow.start));
+        squares += std::pow(
+            m_routes->bundles.EstimateSprayDelay(flow.path.bundles[step], packet, duration),
+            2);
+    }
+    return TimeStep(std::llround(flow.path.latency + packet * flow.path.ticksPerByte +
+                                 std::sqrt(squares))) +
+           m_settings.overhead;
+}
+
 void
-FluidNetwork::Finish(uint32_t slot)
+FluidNetwork::Finish(uint32_t slot, Time latency)
 {
     auto& flow = m_flows[slot];
     SetRate(slot, 0);
@@ -165,11 +192,6 @@ FluidNetwork::Finish(uint32_t slot)
     ChargePath(flow);
     m_routes->solver.Remove(slot);
 
-    const auto [payload, header] = m_settings.framing;
-    const double packet = std::min<double>(flow.size, payload + header);
-    const Time latency =
-        TimeStep(std::llround(flow.path.latency + packet * flow.path.ticksPerByte)) +
-        m_settings.overhead;
     Simulator::Schedule(latency,
                         [this,
                          id = flow.transfer.id,

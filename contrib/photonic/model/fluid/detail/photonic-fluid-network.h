@@ -27,6 +27,7 @@ class FluidNetwork : public Carrier, public DataPlane
         Framing framing;    ///< Headers take their share of a link, and switches store a packet.
         Time overhead;      ///< Added to each transfer's latency.
         bool splits;        ///< Whether a flow is spread over all ways, or takes one.
+        bool hasSprayDelay; ///< Whether the queues of random spraying add to its latency.
         DemandMeter* meter; ///< Counts the traffic; may be null.
     };
 
@@ -88,8 +89,10 @@ class FluidNetwork : public Carrier, public DataPlane
     void Advance();
     /// End the flows that are sent by now.
     void FinishFlows();
-    /// Take a flow out of the network, and tell the listener.
-    void Finish(uint32_t slot);
+    /// @return the time from a flow's last byte being sent until it arrives
+    Time GetLatency(const Flow& flow) const;
+    /// Take a flow out of the network, and tell the listener now and after its latency.
+    void Finish(uint32_t slot, Time latency);
     /// Start again from the present routes and links.
     void Reroute();
     /// Give a flow a path and its place in the solver, or else stop it.

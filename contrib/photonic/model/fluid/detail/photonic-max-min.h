@@ -52,6 +52,12 @@ class MaxMinSolver
         return m_flows[flow].rate;
     }
 
+    /// @return the share of a resource that its flows take
+    double GetLoad(uint32_t resource) const
+    {
+        return m_resources[resource].load;
+    }
+
   private:
     static constexpr double NEVER = std::numeric_limits<double>::infinity();
 
