@@ -6,6 +6,7 @@
 
 #include "ns3/boolean.h"
 #include "ns3/enum.h"
+#include "ns3/log.h"
 #include "ns3/photonic-awgr-net-device.h"
 #include "ns3/photonic-awgr-report.h"
 #include "ns3/photonic-components.h"
@@ -13,6 +14,8 @@
 
 #include <algorithm>
 #include <cmath>
+
+NS_LOG_COMPONENT_DEFINE("PhotonicAwgrHelper");
 
 namespace ns3::photonic
 {
@@ -256,6 +259,8 @@ AwgrHelper::GetIdlePath(uint32_t source, uint32_t destination) const
 std::vector<Ptr<EthernetDevice>>
 AwgrHelper::Build(const NodeContainer& hosts)
 {
+    NS_LOG_INFO(GetInstanceTypeId().GetName()
+                << " builds links of " << m_channels << " channels at " << m_channelRate);
     m_fabric = GetFactories().Create<AwgrFabric>();
     m_fabric->Build(GetSettings(), MakeWiring(), hosts, GetLinks());
     return {m_fabric->GetHostDevices().begin(), m_fabric->GetHostDevices().end()};

@@ -6,8 +6,11 @@
 #include "detail/photonic-circuit-fabric-checks.h"
 
 #include "ns3/boolean.h"
+#include "ns3/log.h"
 #include "ns3/photonic-benes-net-device.h"
 #include "ns3/photonic-components.h"
+
+NS_LOG_COMPONENT_DEFINE("PhotonicBenesHelper");
 
 namespace ns3::photonic
 {
@@ -116,6 +119,7 @@ BenesHelper::GetLosslessCarrier(const CreditSettings&)
 std::vector<Ptr<EthernetDevice>>
 BenesHelper::Build(const NodeContainer& hosts)
 {
+    NS_LOG_INFO("A switch of " << hosts.GetN() << " ports at " << m_channel->GetPortRate());
     auto& links = GetLinks();
     const uint32_t fabric = links.AddNode("benes", 1, 0);
     std::vector<Ptr<EthernetDevice>> devices;

@@ -23,7 +23,7 @@ WarnOfIdleDevices(const Topology& topology, TypeId device)
     const std::string why = "the lossless transport sends no Ethernet frames";
     const auto results = topology.GetResults();
     results->WarnIfSet(*topology.GetFactories().Create(device), {"Mtu", "HostQueueSize"}, why);
-    results->WarnIfSet(*results, {"Pcap"}, why);
+    results->WarnIfSet(*results, {"Pcap", "Tcp"}, why);
 }
 
 } // namespace ns3::photonic

@@ -4,7 +4,11 @@
 
 #include "photonic-awgr-engine.h"
 
+#include "ns3/log.h"
+
 #include <algorithm>
+
+NS_LOG_COMPONENT_DEFINE("PhotonicAwgrReservation");
 
 namespace ns3::photonic
 {
@@ -207,6 +211,7 @@ AwgrEngine::GetRetryWait(Circuit& circuit)
     // A few hops' wait puts them out of step. It must grow only if nothing moves anywhere, since
     // in a busy network most of them are merely waiting for data further on.
     ++m_counters.backoffs;
+    NS_LOG_LOGIC("Node " << m_sources[circuit.source].node << " backs off from a livelock");
     circuit.stalls = m_carriesUntil > m_now ? 0 : circuit.stalls + 1;
     circuit.futile = circuit.stalls > 0 ? FUTILE_LIMIT : 0;
     const uint32_t doublings = std::min(circuit.stalls + 2, MOST_DOUBLINGS);

@@ -10,10 +10,13 @@
 #include "photonic-benes-channel-core.h"
 #include "photonic-benes-net-device.h"
 
+#include "ns3/log.h"
 #include "ns3/simulator.h"
 
 #include <algorithm>
 #include <utility>
+
+NS_LOG_COMPONENT_DEFINE("PhotonicBenesController");
 
 namespace ns3::photonic
 {
@@ -161,6 +164,7 @@ BenesChannel::RunRound()
     uint64_t progress = 0;
     for (const auto& grant : m_core->round.Run(*m_arbiter))
     {
+        NS_LOG_LOGIC("Input " << grant.input << " gets output " << grant.path->GetOutput());
         auto& circuit = m_circuits[grant.input];
         circuit = {grant.path, instant + m_core->tuning, instant + slot, 0};
         if (slot > 0)

@@ -7,6 +7,7 @@
 
 #include "ns3/double.h"
 #include "ns3/enum.h"
+#include "ns3/log.h"
 #include "ns3/object-factory.h"
 #include "ns3/photonic-input-error.h"
 
@@ -14,6 +15,8 @@
 #include <cmath>
 #include <iomanip>
 #include <set>
+
+NS_LOG_COMPONENT_DEFINE("PhotonicMicroringOptics");
 
 namespace ns3::photonic
 {
@@ -200,6 +203,7 @@ MicroringOptics::GetBudget(const std::vector<std::vector<double>>& inputs,
                               m_sensitivityDbm,
                               m_minExtinctionDb};
     reception.Complete(budget);
+    NS_LOG_LOGIC("Input " << input << " has a margin of " << budget.marginDb << " dB");
 
     if (!budget.Closes())
     {
