@@ -233,7 +233,7 @@ Pattern::Open(uint32_t rank) const
 std::string
 Pattern::GetAlgorithm(CollectiveKind kind) const
 {
-    return ChooseAlgorithm({.kind = kind, .size = m_ranks});
+    return ChooseAlgorithm({.kind = kind, .size = std::max(m_ranks, 1U)});
 }
 
 void

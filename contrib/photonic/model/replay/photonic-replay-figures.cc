@@ -100,7 +100,10 @@ static const Declaration g_messagesTable(
         {"kind", "", "The kind of operation or collective that it belongs to."},
         {"start_s", "s", "When it was sent."},
         {"end_s", "s", "When its last byte arrived."},
-        {"ideal_s", "s", "The time that it would take in an idle network."},
+        {"ideal_s",
+         "s",
+         "The time that it would take in the idle network as built. Steering can make a path "
+         "shorter."},
         {"slowdown", "", "Its time over that; empty within a host."},
     });
 
