@@ -24,21 +24,32 @@ constexpr double MAX_PORTS = 1 << 22;
 constexpr double BYTES_PER_PORT = 2500;
 constexpr double BYTES_PER_DRAWN_PORT = 500;
 
-/// Number the groups that a label gives the hosts. @return the size that all their runs share
-uint32_t
-GroupHosts(const NetworkGraph& graph, int32_t NetworkGraph::Node::* label, IntList& groups)
+/// @return for each host, its group under a label, counted from 0. A rack stands in for no label.
+IntList
+NumberGroups(const NetworkGraph& graph, int32_t NetworkGraph::Node::* label)
 {
     std::map<int32_t, uint32_t> numbers;
-    uint32_t block = graph.GetHostCount();
+    IntList groups;
     for (uint32_t host = 0; host < graph.GetHostCount(); ++host)
     {
-        // Without a pod, a rack stands for one.
         const auto& node = graph.GetNodes()[host];
         const int32_t given = node.*label < 0 ? -1 - node.rack : node.*label;
         groups.push_back(numbers.try_emplace(given, numbers.size()).first->second);
-        block = host > 0 && groups[host] != groups[host - 1] ? std::gcd(block, host) : block;
     }
-    if (numbers.size() * block == groups.size())
+    return groups;
+}
+
+/// List the hosts' groups, unless they are equal blocks. @return the size that their runs share
+uint32_t
+GroupHosts(const NetworkGraph& graph, int32_t NetworkGraph::Node::* label, IntList& groups)
+{
+    groups = NumberGroups(graph, label);
+    uint32_t block = groups.size();
+    for (uint32_t host = 1; host < groups.size(); ++host)
+    {
+        block = groups[host] == groups[host - 1] ? block : std::gcd(block, host);
+    }
+    if ((std::ranges::max(groups) + 1) * block == groups.size())
     {
         groups.clear();
     }
@@ -111,9 +122,20 @@ PacketFabricHelper::GetShape() const
     }
     shape.hostsPerRack = GroupHosts(*graph, &NetworkGraph::Node::rack, shape.racks);
     shape.hostsPerPod = GroupHosts(*graph, &NetworkGraph::Node::pod, shape.pods);
-    // Each switch may come to hold an entry and a distance for each rack.
-    const uint64_t racks = shape.hosts / shape.hostsPerRack;
-    shape.memory = 6 * racks * (graph->GetNodes().size() - shape.hosts);
+    const auto hasServer = [](const NetworkGraph::Node& node) { return node.server >= 0; };
+    if (std::all_of(graph->GetNodes().begin(), graph->GetNodes().begin() + shape.hosts, hasServer))
+    {
+        shape.servers = NumberGroups(*graph, &NetworkGraph::Node::server);
+    }
+    // Each node that forwards may come to hold an entry and a distance for each target.
+    const uint64_t forwarders = std::ranges::count(graph->GetNodes(), true, &NetworkGraph::Node::forwards);
+    uint64_t targets = 0;
+    for (uint32_t host = 0; host < shape.hosts; ++host)
+    {
+        const uint32_t own = graph->GetOnlySwitch(host);
+        targets += host == 0 || own == NetworkGraph::NONE || own != graph->GetOnlySwitch(host - 1) ? 1 : 0;
+    }
+    shape.memory = 6 * targets * forwarders;
     return CompleteShape(shape, static_cast<double>(graph->GetPorts().size()), 0);
 }
 
@@ -306,7 +328,7 @@ PacketFabricHelper::CheckLossless() const
     if (const auto budget = GetWorstBudget(DescribeOcs()); budget && !budget->Closes())
     {
         throw InputError("transport.kind",
-                         "the lossless transport cannot recover from bit errors, and a circuit "
+                         "this transport cannot recover from bit errors, and a circuit "
                          "does not close: ",
                          budget->overview);
     }

@@ -2,6 +2,7 @@
 
 #include "photonic-packet-fabric-helper.h"
 
+#include "../model/graph/detail/photonic-reach.h"
 #include "../model/routing/detail/photonic-idle-paths.h"
 #include "../model/steering/detail/photonic-circuit-pods.h"
 
@@ -15,6 +16,30 @@ namespace ns3::photonic
 
 NS_OBJECT_ENSURE_REGISTERED(PacketFabricHelper);
 PHOTONIC_READS_SECTIONS(PacketFabricHelper, "steering", "power");
+
+namespace
+{
+
+/// Where hosts need duplex circuits to reach each other, no node may lose all its own at once.
+void
+MarkSites(NetworkGraph& graph)
+{
+    if (graph.GetHostCount() == 0 ||
+        std::ranges::none_of(graph.GetOcses(), &NetworkGraph::Ocs::isDuplex) ||
+        !Reach(graph, false).FindPartedHosts())
+    {
+        return;
+    }
+    for (uint32_t ocs = 0; ocs < graph.GetOcses().size(); ++ocs)
+    {
+        for (auto& [sender, receiver, site] : graph.GetOcs(ocs).ports)
+        {
+            site = site == NetworkGraph::NONE ? graph.GetPorts()[sender].node : site;
+        }
+    }
+}
+
+} // namespace
 
 TypeId
 PacketFabricHelper::GetTypeId()
@@ -152,6 +177,7 @@ PacketFabricHelper::MakeGraph() const
     {
         settings->Apply(graph);
     }
+    MarkSites(graph);
     return graph;
 }
 
@@ -396,7 +422,9 @@ PacketFabricHelper::GetIdlePath(uint32_t source, uint32_t destination) const
 std::string
 PacketFabricHelper::ExplainCut(uint32_t source, uint32_t destination) const
 {
-    return GetFabric().ExplainCut(source, destination, m_controller->RunsLive());
+    const bool circuitsMove = m_controller->MayStillChange() ||
+        (m_controller->RunsLive() && GetFabric().ExpectsFailures());
+    return GetFabric().ExplainCut(source, destination, circuitsMove);
 }
 
 CreditNetwork&

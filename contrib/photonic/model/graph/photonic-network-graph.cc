@@ -300,6 +300,13 @@ NetworkGraph::GetBuffers(uint32_t port) const
     return port < m_buffers.size() ? m_buffers[port] : PortBuffers();
 }
 
+bool
+NetworkGraph::IsScaleUp(uint32_t port) const
+{
+    return m_nodes[m_ports.at(port).node].kind == SCALE_UP_KIND ||
+           (m_ports[port].peer != NONE && m_nodes[GetTarget(port)].kind == SCALE_UP_KIND);
+}
+
 uint32_t
 NetworkGraph::GetOnlySwitch(uint32_t host) const
 {

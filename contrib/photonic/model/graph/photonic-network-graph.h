@@ -51,6 +51,8 @@ class NetworkGraph
 {
   public:
     static constexpr uint32_t NONE = UINT32_MAX; ///< No node, port, OCS or site.
+    /// The kind of a switch within a server. It and its links are no part of the network's power.
+    static constexpr const char* SCALE_UP_KIND = "nvswitch";
 
     /// A host or a packet switch. A label of -1 is not given.
     struct Node
@@ -201,6 +203,8 @@ class NetworkGraph
         return std::ranges::any_of(m_buffers, [&](auto& each) { return bool(each.*member); });
     }
 
+    /// @return whether a port is of a switch of SCALE_UP_KIND, or sends to one
+    bool IsScaleUp(uint32_t port) const;
     /// @return the switch of a host whose only port has a fixed link each way to one, or NONE
     uint32_t GetOnlySwitch(uint32_t host) const;
 

@@ -21,6 +21,7 @@ FabricFailures::FabricFailures(PacketFabric& fabric,
       m_reroute(std::move(reroute))
 {
     const auto schedule = [this](Time time, size_t entry, int change) {
+        ++m_unlearnt;
         const Time delay = Max(time - Simulator::Now(), Time());
         Simulator::Schedule(delay, &FabricFailures::Happen, this, entry, change);
     };
@@ -86,11 +87,18 @@ void
 FabricFailures::Learn(size_t entry, int change)
 {
     const auto& [failure, fibres] = m_entries[entry];
+    --m_unlearnt;
     m_results->AddEvent("rerouted", failure->Describe());
     const auto avoid = std::bind_front(&NetworkGraph::SetCondition, &m_fabric.GetGraph());
     Count(fibres.senders, NetworkGraph::SEND_AVOIDED, change, avoid);
     Count(fibres.receivers, NetworkGraph::RECEIVE_AVOIDED, change, avoid);
     m_reroute();
+}
+
+bool
+FabricFailures::HasMore() const
+{
+    return m_unlearnt > 0;
 }
 
 std::string
@@ -102,8 +110,9 @@ FabricFailures::ExplainCut(uint32_t source, uint32_t destination, bool circuitsM
         return {};
     }
     const auto& graph = m_fabric.GetGraph();
-    if (!m_reach)
+    if (!m_reach || circuitsMove != m_circuitsMove)
     {
+        m_circuitsMove = circuitsMove;
         m_reach.emplace(graph, circuitsMove, m_lost);
     }
     // Acknowledgements need the way back.

@@ -279,6 +279,12 @@ PacketFabric::AddFailureCallback(std::function<void()> callback)
     m_failureCallbacks.push_back(std::move(callback));
 }
 
+bool
+PacketFabric::ExpectsFailures() const
+{
+    return m_failures && m_failures->HasMore();
+}
+
 std::string
 PacketFabric::ExplainCut(uint32_t source, uint32_t destination, bool circuitsMove) const
 {
@@ -390,8 +396,13 @@ PacketFabric::MeasurePower(PowerMeter& meter) const
     {
         equipment.ocsPorts += ocs.ports.size();
     }
-    for (const auto& port : m_graph.GetPorts())
+    for (uint32_t number = 0; number < m_graph.GetPorts().size(); ++number)
     {
+        if (m_graph.IsScaleUp(number))
+        {
+            continue;
+        }
+        const auto& port = m_graph.GetPorts()[number];
         const uint64_t rate = port.rate == 0 ? equipment.nominalRate : port.rate;
         ++equipment.transceivers;
         ++equipment.transceiversByRate[rate];

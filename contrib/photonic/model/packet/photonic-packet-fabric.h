@@ -94,6 +94,8 @@ class PacketFabric : public DataPlane
     void ScheduleFailures(const std::vector<Ptr<Failure>>& failures, Time rerouteTime);
     /// Have a function called whenever routes have learnt of a failure or a repair.
     void AddFailureCallback(std::function<void()> callback);
+    /// @return whether routes have yet to learn of some failure or repair
+    bool ExpectsFailures() const;
     /// @return as Topology::ExplainCut, if a controller can or cannot move circuits
     std::string ExplainCut(uint32_t source, uint32_t destination, bool circuitsMove) const;
     /// Darken the fibre out of a port (SEND_DOWN) or into it (RECEIVE_DOWN), or light it again.

@@ -396,6 +396,17 @@ GraphRoutes::FindAllWays(uint32_t vertex, uint32_t number)
             next = m_steps.size() - 1;
         }
     }
+    // Longer paths that begin with the same link share it.
+    std::map<uint16_t, double> asked;
+    for (const auto& option : options)
+    {
+        asked[option.port] += option.weight;
+    }
+    for (auto& option : options)
+    {
+        const uint32_t port = m_graph.GetNodes()[m_nodeOf[vertex]].ports[option.port];
+        option.weight *= std::min(1.0, static_cast<double>(m_graph.GetRate(port)) / asked[option.port]);
+    }
     return known = Store(options);
 }
 

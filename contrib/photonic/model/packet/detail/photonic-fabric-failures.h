@@ -27,6 +27,8 @@ class FabricFailures
                    Ptr<Results> results,
                    std::function<void()> reroute);
 
+    /// @return whether routes have yet to learn of some failure or repair
+    bool HasMore() const;
     /// As PacketFabric::ExplainCut.
     std::string ExplainCut(uint32_t source, uint32_t destination, bool circuitsMove);
 
@@ -57,6 +59,8 @@ class FabricFailures
     std::vector<uint8_t> m_lost;   ///< By port, the conditions that hold for good.
     std::vector<size_t> m_lasting; ///< The entries that caused them.
     std::optional<Reach> m_reach;  ///< Without those fibres, once asked for.
+    bool m_circuitsMove{false}; ///< What that assumes.
+    size_t m_unlearnt{0}; ///< The failures and repairs that routes have yet to learn of.
 };
 
 } // namespace ns3::photonic
