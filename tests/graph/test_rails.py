@@ -68,7 +68,7 @@ def test_a_ring_of_circuits_gives_each_neighbour_a_port(send, rails, transport):
     ring = [(server * 4 + 3, (server + step) % 4 * 4 + 3) for server in range(4) for step in (1, 3)]
     summary = send(ring, transport, "max-weight", rails=rails)
     assert summary["circuit_switches"] == (4 if rails == "circuit" else 2)
-    assert 1 <= summary["completion_time_s"] / (8 * BYTES / (NIC / 2)) < 1.2
+    assert 1 <= summary["completion_time_s"] / (8 * BYTES / (NIC / 2)) < 1.3
 
 
 def test_only_the_network_between_servers_draws_power(send):

@@ -128,12 +128,14 @@ PacketFabricHelper::GetShape() const
         shape.servers = NumberGroups(*graph, &NetworkGraph::Node::server);
     }
     // Each node that forwards may come to hold an entry and a distance for each target.
-    const uint64_t forwarders = std::ranges::count(graph->GetNodes(), true, &NetworkGraph::Node::forwards);
+    const uint64_t forwarders =
+        std::ranges::count(graph->GetNodes(), true, &NetworkGraph::Node::forwards);
     uint64_t targets = 0;
     for (uint32_t host = 0; host < shape.hosts; ++host)
     {
         const uint32_t own = graph->GetOnlySwitch(host);
-        targets += host == 0 || own == NetworkGraph::NONE || own != graph->GetOnlySwitch(host - 1) ? 1 : 0;
+        targets +=
+            host == 0 || own == NetworkGraph::NONE || own != graph->GetOnlySwitch(host - 1) ? 1 : 0;
     }
     shape.memory = 6 * targets * forwarders;
     return CompleteShape(shape, static_cast<double>(graph->GetPorts().size()), 0);
@@ -328,8 +330,8 @@ PacketFabricHelper::CheckLossless() const
     if (const auto budget = GetWorstBudget(DescribeOcs()); budget && !budget->Closes())
     {
         throw InputError("transport.kind",
-                         "this transport cannot recover from bit errors, and a circuit "
-                         "does not close: ",
+                         "the lossless transport cannot recover from bit errors, nor can the "
+                         "fluid one, and a circuit does not close: ",
                          budget->overview);
     }
     const std::string why = "this transport sends no Ethernet frames";

@@ -423,7 +423,7 @@ std::string
 PacketFabricHelper::ExplainCut(uint32_t source, uint32_t destination) const
 {
     const bool circuitsMove = m_controller->MayStillChange() ||
-        (m_controller->RunsLive() && GetFabric().ExpectsFailures());
+                              (m_controller->RunsLive() && GetFabric().ExpectsFailures());
     return GetFabric().ExplainCut(source, destination, circuitsMove);
 }
 

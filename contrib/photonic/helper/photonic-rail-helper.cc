@@ -23,57 +23,65 @@ RailHelper::GetTypeId()
 {
     const auto servers = MakeUintegerChecker<uint32_t>(1, 16384);
     const auto spines = MakeUintegerChecker<uint32_t>(0, 4096);
-    static TypeId tid = MakeComponentTypeId<RailHelper, PacketFabricHelper>("RailHelper")
-        .AddAttribute("Servers",
-                      "The number of servers.",
-                      UintegerValue(4),
-                      MakeUintegerAccessor(&RailHelper::m_servers),
-                      MakeUintegerChecker<uint32_t>(1, 65535))
-        .AddAttribute("GpusPerServer",
-                      "The GPUs in each server, and so the number of rails. Each is a host, with a NIC of link_rate.",
-                      UintegerValue(8),
-                      MakeUintegerAccessor(&RailHelper::m_gpus),
-                      MakeUintegerChecker<uint32_t>(1, 1024))
-        .AddAttribute("ScaleUpRate",
-                      "The rate of each GPU's link to its server's switch. Sourced: SimAI's default.",
-                      DataRateValue(DataRate("2880Gbps")),
-                      MakeDataRateAccessor(&RailHelper::m_scaleUpRate),
-                      MakeDataRateChecker())
-        .AddAttribute("ScaleUpDelay",
-                      "The delay of that link. Sourced: SimAI's default.",
-                      TimeValue(NanoSeconds(25)),
-                      MakeTimeAccessor(&RailHelper::m_scaleUpDelay),
-                      MakeTimeChecker(Seconds(0), Seconds(1)))
-        .AddAttribute("Rails",
-                      "packet: each rail is packet switches. circuit: each is one OCS. both: the first packet_rails are packet switches and the others OCSs.",
-                      EnumValue(PACKET),
-                      MakeEnumAccessor<Rails>(&RailHelper::m_rails),
-                      MakeEnumChecker(PACKET, "packet", CIRCUIT, "circuit", BOTH, "both"))
-        .AddAttribute("PacketRails",
-                      "With both kinds of rail, how many are packet switches.",
-                      UintegerValue(2),
-                      MakeUintegerAccessor(&RailHelper::m_packetRails),
-                      MakeUintegerChecker<uint32_t>(1, 1023))
-        .AddAttribute("PortsPerNic",
-                      "The ports into which a NIC on an OCS is split, each with an equal share of link_rate. A ring needs two.",
-                      UintegerValue(2),
-                      MakeUintegerAccessor(&RailHelper::m_portsPerNic),
-                      MakeUintegerChecker<uint32_t>(1, 64))
-        .AddAttribute("ServersPerLeaf",
-                      "The servers on each leaf switch of a packet rail. auto is all of them.",
-                      StringValue("auto"),
-                      MakeAutoAccessor<UintegerValue>(&RailHelper::m_serversPerLeaf, servers),
-                      MakeAutoChecker(servers))
-        .AddAttribute("Spines",
-                      "The spine switches, each linked once to every leaf of every rail. auto is none if each rail has one leaf, and otherwise servers_per_leaf, which is untapered.",
-                      StringValue("auto"),
-                      MakeAutoAccessor<UintegerValue>(&RailHelper::m_spines, spines),
-                      MakeAutoChecker(spines))
-        .AddAttribute("GpusForward",
-                      "Whether a GPU passes on others' packets, so that traffic may cross a server to reach another rail, or cross several circuits.",
-                      BooleanValue(true),
-                      MakeBooleanAccessor(&RailHelper::m_gpusForward),
-                      MakeBooleanChecker());
+    static TypeId tid =
+        MakeComponentTypeId<RailHelper, PacketFabricHelper>("RailHelper")
+            .AddAttribute("Servers",
+                          "The number of servers.",
+                          UintegerValue(4),
+                          MakeUintegerAccessor(&RailHelper::m_servers),
+                          MakeUintegerChecker<uint32_t>(1, 65535))
+            .AddAttribute("GpusPerServer",
+                          "The GPUs in each server, and so the number of rails. Each is a host, "
+                          "with a NIC of link_rate.",
+                          UintegerValue(8),
+                          MakeUintegerAccessor(&RailHelper::m_gpus),
+                          MakeUintegerChecker<uint32_t>(1, 1024))
+            .AddAttribute(
+                "ScaleUpRate",
+                "The rate of each GPU's link to its server's switch. Sourced: SimAI's default.",
+                DataRateValue(DataRate("2880Gbps")),
+                MakeDataRateAccessor(&RailHelper::m_scaleUpRate),
+                MakeDataRateChecker())
+            .AddAttribute("ScaleUpDelay",
+                          "The delay of that link. Sourced: SimAI's default.",
+                          TimeValue(NanoSeconds(25)),
+                          MakeTimeAccessor(&RailHelper::m_scaleUpDelay),
+                          MakeTimeChecker(Seconds(0), Seconds(1)))
+            .AddAttribute("Rails",
+                          "packet: each rail is packet switches. circuit: each is one OCS. both: "
+                          "the first packet_rails are packet switches and the others OCSs.",
+                          EnumValue(PACKET),
+                          MakeEnumAccessor<Rails>(&RailHelper::m_rails),
+                          MakeEnumChecker(PACKET, "packet", CIRCUIT, "circuit", BOTH, "both"))
+            .AddAttribute("PacketRails",
+                          "With both kinds of rail, how many are packet switches.",
+                          UintegerValue(2),
+                          MakeUintegerAccessor(&RailHelper::m_packetRails),
+                          MakeUintegerChecker<uint32_t>(1, 1023))
+            .AddAttribute("PortsPerNic",
+                          "The ports into which a NIC on an OCS is split, each with an equal share "
+                          "of link_rate. A ring needs two.",
+                          UintegerValue(2),
+                          MakeUintegerAccessor(&RailHelper::m_portsPerNic),
+                          MakeUintegerChecker<uint32_t>(1, 64))
+            .AddAttribute("ServersPerLeaf",
+                          "The servers on each leaf switch of a packet rail. auto is all of them.",
+                          StringValue("auto"),
+                          MakeAutoAccessor<UintegerValue>(&RailHelper::m_serversPerLeaf, servers),
+                          MakeAutoChecker(servers))
+            .AddAttribute(
+                "Spines",
+                "The spine switches, each linked once to every leaf of every rail. auto is none if "
+                "each rail has one leaf, and otherwise servers_per_leaf, which is untapered.",
+                StringValue("auto"),
+                MakeAutoAccessor<UintegerValue>(&RailHelper::m_spines, spines),
+                MakeAutoChecker(spines))
+            .AddAttribute("GpusForward",
+                          "Whether a GPU passes on others' packets, so that traffic may cross a "
+                          "server to reach another rail, or cross several circuits.",
+                          BooleanValue(true),
+                          MakeBooleanAccessor(&RailHelper::m_gpusForward),
+                          MakeBooleanChecker());
     return tid;
 }
 
@@ -108,7 +116,9 @@ RailHelper::CheckAttributes() const
     }
     if (m_rails == BOTH && m_packetRails >= m_gpus)
     {
-        throw InputError("network.packet_rails", "must be below gpus_per_server, which is ", m_gpus);
+        throw InputError("network.packet_rails",
+                         "must be below gpus_per_server, which is ",
+                         m_gpus);
     }
     if (m_rails == PACKET && CountLeaves() > 1 && CountSpines() == 0)
     {
@@ -131,7 +141,8 @@ RailHelper::Draw(NetworkGraph& graph) const
     const uint32_t hosts = CountHosts("network.servers x gpus_per_server", {m_servers, m_gpus});
     CheckAttributes();
     const double packetRails = CountPacketRails();
-    CheckPortCount(2.0 * hosts + 2 * packetRails * (m_servers + 1.0 * CountLeaves() * CountSpines()) +
+    CheckPortCount(2.0 * hosts +
+                   2 * packetRails * (m_servers + 1.0 * CountLeaves() * CountSpines()) +
                    (m_gpus - packetRails) * m_servers * m_portsPerNic);
     graph.AddHosts(hosts);
     for (uint32_t server = 0; server < m_servers; ++server)

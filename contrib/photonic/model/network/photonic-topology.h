@@ -61,7 +61,7 @@ class Topology : public Object, public MakesParts
         std::vector<DataRate> hostRates{}; ///< By host; empty if they are all alike.
         std::vector<uint32_t> racks{};     ///< By host; empty for blocks of hostsPerRack.
         std::vector<uint32_t> pods{};      ///< By host; empty for blocks of hostsPerPod.
-        std::vector<uint32_t> servers{}; ///< By host; empty unless hosts share servers.
+        std::vector<uint32_t> servers{};   ///< By host; empty unless hosts share servers.
 
         /// @return what a host can send, over all its ports
         DataRate GetHostRate(uint32_t host) const

@@ -188,7 +188,7 @@ CreditNetwork::FollowLink(uint32_t number)
     {
         HoldQueue(port);
     }
-    else if (wasDown)
+    if (wasDown)
     {
         Serve(port);
         ScheduleRun();

@@ -405,7 +405,8 @@ GraphRoutes::FindAllWays(uint32_t vertex, uint32_t number)
     for (auto& option : options)
     {
         const uint32_t port = m_graph.GetNodes()[m_nodeOf[vertex]].ports[option.port];
-        option.weight *= std::min(1.0, static_cast<double>(m_graph.GetRate(port)) / asked[option.port]);
+        option.weight *=
+            std::min(1.0, static_cast<double>(m_graph.GetRate(port)) / asked[option.port]);
     }
     return known = Store(options);
 }

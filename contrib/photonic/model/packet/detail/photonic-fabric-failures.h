@@ -59,8 +59,8 @@ class FabricFailures
     std::vector<uint8_t> m_lost;   ///< By port, the conditions that hold for good.
     std::vector<size_t> m_lasting; ///< The entries that caused them.
     std::optional<Reach> m_reach;  ///< Without those fibres, once asked for.
-    bool m_circuitsMove{false}; ///< What that assumes.
-    size_t m_unlearnt{0}; ///< The failures and repairs that routes have yet to learn of.
+    bool m_circuitsMove{false};    ///< What that assumes.
+    size_t m_unlearnt{0};          ///< The failures and repairs that routes have yet to learn of.
 };
 
 } // namespace ns3::photonic
