@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 from ns3_photonic import display, folders
 from ns3_photonic.errors import InputError
+from ns3_photonic.running.inputs import Inputs
+from ns3_photonic.running.plan import Plan
+from ns3_photonic.running.simulator import Simulator
 from ns3_photonic.scenario import Scenario, ScenarioLike, StrPath, as_scenario, flatten, values
 from ns3_photonic.scenario._scenario import active_key
 from ns3_photonic.scenario.schema import Key
-from ns3_photonic.sweeps.runner import PreparedSweep
+from ns3_photonic.sweeps.runner import NO_EFFECT, PreparedSweep
 from ns3_photonic.sweeps.spec import LABEL, SweepSpec
 from photonic_plots import Sweep
 from photonic_plots.units import format_quantity
@@ -89,7 +92,10 @@ def break_even(
     searched = _searched_key(scenario, key, rival)
     ends = [_end(searched, name, value) for name, value in (("low", low), ("high", high))]
     seeds = seeds if isinstance(seeds, int) else list(seeds)
-    warned: set[str] = set()
+    # That the baseline ignores the settings of its rival is no news.
+    with Simulator() as simulator:
+        facts = Plan.of(scenario.with_values(rival), Inputs(progress)).check(simulator)
+    warned = {text for text in facts["warnings"] if NO_EFFECT in text}
     unit, step = _UNITS[searched.kind]
     with (
         folders.chosen(out, f"{scenario.name}-break-even") as folder,
@@ -99,7 +105,6 @@ def break_even(
         def swept(tried: Iterable[float]) -> Sweep:
             points = [_break_even.BASELINE_RUNS | rival]
             points += [{LABEL: "tried", key: values.for_file(searched, v)} for v in sorted(tried)]
-            update(0, f"{len(points) - 1} values")
             spec = SweepSpec(scenario, points=points, seeds=seeds)
             return PreparedSweep(spec, folder, jobs, False, given=warned).run(scheduler)
 
@@ -110,7 +115,9 @@ def break_even(
         tried = {ends[0] or _SHORTEST_PS, ends[1] or _rounded(searched, longest)}
         if len(tried) < 2 or min(tried) != (ends[0] or _SHORTEST_PS):
             raise InputError("low", "has to be below high")
-        while True:
+        steps = max(1, math.log2(math.log(max(tried) / min(tried)) / _PRECISION)) + 1
+        for done in itertools.count():
+            update(min(1, done / steps), f"{len(tried)} values")
             sweep = swept(tried)
             differences = _differences(sweep, sorted(tried), metric)
             brackets = _brackets(differences)
@@ -181,7 +188,7 @@ def _brackets(differences: _Differences) -> list[tuple[float, float] | None]:
 
     def crossings(has_crossed: Callable[[float, float], bool]) -> list[tuple[float, float]]:
         crossed = {v: has_crossed(side * mean, half) for v, (mean, half) in differences.items()}
-        return [(a, b) for a, b in pairwise(tried) if crossed[b] and not crossed[a]]
+        return [(a, b) for a, b in itertools.pairwise(tried) if crossed[b] and not crossed[a]]
 
     first, last = (side * differences[v][0] for v in (tried[0], tried[-1]))
     first_half, last_half = (differences[v][1] for v in (tried[0], tried[-1]))
@@ -213,7 +220,11 @@ def _sentence(
     value = format_quantity(found["value"], unit)
     low = format_quantity(found["low"], unit) if found["low"] else f"under {first}"
     high = format_quantity(found["high"], unit) if found["high"] else f"over {last}"
-    again = " It crosses more than once." if sum(a != b for a, b in pairwise(signs)) > 1 else ""
+    again = (
+        " It crosses more than once."
+        if sum(a != b for a, b in itertools.pairwise(signs)) > 1
+        else ""
+    )
     return (
         f"{metric} is {side} the baseline's up to a {key} of {value} "
         f"(95% interval: {low} to {high}).{again}"

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from distributed import Client
 
 _MOST_WARNINGS_SHOWN = 5
+NO_EFFECT = " has no effect: "
+"""What stands between a key and the reason in the simulator's warning that it is idle."""
 
 
 def sweep(
@@ -120,18 +122,28 @@ class PreparedSweep:
                 self._used.add(key)
             else:
                 display.warn(unused(key, "varied"))
-                said = (unused(key), f"{key} has no effect")
+                said = (unused(key), key + NO_EFFECT)
                 self._given.update(text for text in warnings if text.startswith(said))
         self._warn(warnings, f"at {{:,}} of {len(points):,} points")
 
     def _warn(self, warnings: Counter[str], where: str) -> None:
         """Gives the most frequent of the warnings that are new."""
-        new = [(text, count) for text, count in warnings.most_common() if text not in self._given]
-        for text, count in new[:_MOST_WARNINGS_SHOWN]:
-            self._given.add(text)
-            display.warn(f"{where.format(count)}: {text}")
-        if len(new) > _MOST_WARNINGS_SHOWN:
-            display.warn(f"{len(new) - _MOST_WARNINGS_SHOWN:,} more are in the runs' summary.json")
+        lines: dict[tuple[int, str], list[str]] = {}
+        for text, count in warnings.most_common():
+            if text not in self._given:
+                # Keys that are idle for one reason share a line, which leaves room for the rest.
+                reason = text.partition(NO_EFFECT)[2]
+                lines.setdefault((count, reason or text), []).append(text)
+        for (count, _), texts in list(lines.items())[:_MOST_WARNINGS_SHOWN]:
+            self._given.update(texts)
+            others = ", ".join(text.partition(NO_EFFECT)[0] for text in texts[1:])
+            display.warn(
+                f"{where.format(count)}: {texts[0]}" + (others and f" (likewise {others})")
+            )
+        if len(lines) > _MOST_WARNINGS_SHOWN:
+            display.warn(
+                f"{len(lines) - _MOST_WARNINGS_SHOWN:,} more are in the runs' summary.json"
+            )
 
     def _plan(self, point: Point, seed: int) -> Plan:
         try:
