@@ -1,4 +1,4 @@
-"""What Python adds to a run: start-up, the cost of a sweep per run, policies, and loading results."""
+"""What Python adds to a run: start-up, a sweep's cost per run, policies, and loading results."""
 
 import sys
 import tempfile

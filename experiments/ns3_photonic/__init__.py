@@ -4,6 +4,13 @@ Names are imported on first use, so that importing the package costs next to not
 """
 
 import sys
+
+if sys.argv and sys.argv[0].endswith("/photonic"):
+    # Ctrl-C can come before the command's main() does, and deserves no traceback then either.
+    sys.excepthook = lambda kind, *more: (
+        None if kind is KeyboardInterrupt else sys.__excepthook__(kind, *more)
+    )
+
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 

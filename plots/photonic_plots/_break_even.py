@@ -38,7 +38,7 @@ def break_even(sweep: Sweep, *, ax: Axes | None = None) -> Figure:
     rows = rows.sort_values("place")
     figure, ax = axes(ax)
     ax.axhline(1, color="black", linewidth=0.8, label="baseline")
-    whiskers = {"capsize": 2, "elinewidth": 0.8, "marker": "o", "markersize": 3}
+    whiskers: dict[str, Any] = {"capsize": 2, "elinewidth": 0.8, "marker": "o", "markersize": 3}
     ax.errorbar(rows["place"], rows[metric], rows[f"{metric}_ci95"], color=PALETTE[0], **whiskers)
     ax.set(xscale="log", xlim=(rows["place"].min() / 1.5, rows["place"].max() * 1.5))
     if found["value"] is not None:

@@ -25,7 +25,7 @@ def contents(record: Mapping[str, Any]) -> dict[str, dict[str, int]]:
     """What a run.json has kept, by file. Those of release 0.1 kept only the names."""
     files, kept = record.get("files"), record.get("contents")
     names = files if isinstance(files, list) else []
-    found = {name: {} for name in map(str, names) if name.endswith(".csv")}
+    found: dict[str, Any] = {name: {} for name in map(str, names) if name.endswith(".csv")}
     found |= kept if isinstance(kept, dict) else {}
     return {Path(name).name: facts for name, facts in found.items() if isinstance(facts, dict)}
 

@@ -1,5 +1,7 @@
 """Queue depth over time, and a connection's sequence numbers around an outage."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -13,7 +15,7 @@ from photonic_plots.units import Quantity
 
 _MOST_VECTOR_MARKS = 2000
 _CONNECTION = ["src_host", "dst_host", "connection"]
-_EVENTS = {
+_EVENTS: dict[str, dict[str, Any]] = {
     "send": {"label": "sent", "marker": ".", "markersize": 2.5, "color": PALETTE[0]},
     "retransmit": {"label": "sent again", "marker": "x", "markersize": 4, "color": PALETTE[1]},
     "timeout": {"label": "timeout", "marker": "v", "markersize": 6, "color": "black"},

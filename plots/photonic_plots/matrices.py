@@ -100,7 +100,7 @@ def traffic_matrix(run: Run, *, by: str = "host", ax: Axes | None = None) -> Fig
 
 @styled
 def circuit_matrix(run: Run, *, time: float | None = None, ax: Axes | None = None) -> Figure:
-    """How many optical circuits lead from each pod, group or switch to each, at a time or the end."""
+    """How many circuits lead from each pod, group or switch to each, at a time or the end."""
     runs_with(run, "nodes")
     circuits = run.circuits_at(time)
     circuits = circuits[circuits["src"] != circuits["dst"]]

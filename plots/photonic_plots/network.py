@@ -180,8 +180,8 @@ def _name_switches(ax: Axes, nodes: pd.DataFrame, points: Points) -> None:
     switches = nodes[nodes["kind"] != "host"]
     if "name" in nodes and len(switches) <= _MOST_NAMED_SWITCHES and switches["group"].max() < 0:
         box = {"facecolor": "white", "linewidth": 0, "pad": 0.6, "alpha": 0.8}
-        for number, name in switches["name"].dropna().items():
-            place = {"xytext": (5, 4), "textcoords": "offset points", "zorder": 6}
+        for number, name in switches[["node", "name"]].dropna().itertuples(index=False):
+            place: dict[str, Any] = {"xytext": (5, 4), "textcoords": "offset points", "zorder": 6}
             ax.annotate(literal(name, 14), points[number], size=7, bbox=box, **place)
 
 

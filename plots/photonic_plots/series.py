@@ -135,7 +135,11 @@ def _draw_rate(
     while len(carried) > 1 and end - edges[-2] < width * merged / 2:
         carried, edges = np.append(carried[:-2], carried[-2:].sum()), np.delete(edges, -2)
     edges[-1] = min(end, edges[-1])
-    rates = 8 * (_as_arrived(run, edges, carried) if payload else carried) / np.diff(edges)
+    rates = (
+        8
+        * (_as_arrived(run, edges, carried.astype(float)) if payload else carried)
+        / np.diff(edges)
+    )
     ax.plot(
         edges,
         np.append(rates, rates[-1]),

@@ -318,7 +318,7 @@ def sweep_heatmap(
 def relative_means(
     data: Data, baseline: Mapping[str, Any], metric: str = _TIME, *, by: Keys = None
 ) -> pd.DataFrame:
-    """The metric's mean over the baseline's, with the columns of `means`. `M_n` counts the pairs."""
+    """The metric's mean over the baseline's, with the columns of `means`. `M_n` counts pairs."""
     table, by = _select(data, [], by, None, baseline, metric)
     return ratios(table, by, metric)
 

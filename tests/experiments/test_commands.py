@@ -124,5 +124,5 @@ def test_the_cache_is_shown_and_pruned_but_no_other_file(photonic, tiny, monkeyp
         return int(found[1]) if found else 0
 
     assert [traces(), traces("--keep", "1MB"), traces("--prune"), traces("--clear")] == [2, 2, 1, 0]
-    assert os.listdir("cache/workloads") == ["mine.txt"]
+    assert [path.name for path in Path("cache/workloads").iterdir()] == ["mine.txt"]
     assert photonic("cache", "--older-than", "3")[0] == 2

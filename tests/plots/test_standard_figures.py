@@ -75,7 +75,8 @@ def test_the_sequence_is_of_the_connection_that_lost_and_spans_its_outage(write_
 
 
 def test_a_lump_of_goodput_is_drawn_when_the_links_carried_it(write_run):
-    links = "link,layer,src,dst,ocs,rate_bps,bytes,utilization 0,down,4,2,-1,8000,0,0 1,down,4,1,-1,8000,0,0"
+    links = "link,layer,src,dst,ocs,rate_bps,bytes,utilization"
+    links += " 0,down,4,2,-1,8000,0,0 1,down,4,1,-1,8000,0,0"
     run = write_run(
         links=links,
         goodput="time_s,width_s,bytes 0,1,100 3,1,1800",

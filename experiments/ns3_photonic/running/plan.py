@@ -169,7 +169,7 @@ def _declared(stage: Path) -> dict[str, Any]:
     """The units and meanings of a run's figures and tables, and the columns of those it lacks."""
     summary = json.loads((stage / "summary.json").read_bytes())
     figures = {name: each for name, each in native_files.figures().items() if name in summary}
-    tables = {
+    tables: dict[str, Any] = {
         name: table
         if (stage / f"{name}.csv").exists()
         else {"columns": {column: {} for column in table["columns"]}}
@@ -208,7 +208,8 @@ def _lines_of_key(key: Key, value: Any, inputs: Inputs, prepare: _Prepare) -> It
                 code = inputs.policy(Path(file))
             except InputError as error:
                 raise _KeyError(error) from None
-        yield from [("code", code), _Remark(f"source={as_setting(code.source)}")]
+        yield "code", code
+        yield _Remark(f"source={as_setting(code.source)}")
         yield f"function={name}"
     elif isinstance(value, Attachment):
         yield key.name, inputs.graph(value)
