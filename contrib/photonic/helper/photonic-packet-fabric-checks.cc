@@ -3,6 +3,7 @@
 // What a PacketFabricHelper works out and checks before anything is built.
 
 #include "../model/graph/detail/photonic-reach.h"
+#include "detail/photonic-tor-switches.h"
 #include "photonic-packet-fabric-helper.h"
 
 #include "ns3/double.h"
@@ -207,6 +208,8 @@ PacketFabricHelper::CompleteShape(Shape shape, double ports, uint32_t hops) cons
     {
         FitShape(shape);
     }
+    shape.baseRoundTrip += m_tors->GetRoundTrip(shape.hostRate);
+    shape.hasOpticalTors = m_tors->AreOptical();
     return shape;
 }
 
@@ -293,6 +296,10 @@ PacketFabricHelper::Check() const
     if (const auto budget = GetWorstBudget(problem); budget && !budget->Closes())
     {
         GetResults()->Warn("a circuit does not close: " + budget->overview);
+    }
+    if (m_tors->AreOptical())
+    {
+        m_tors->Check(*GetGraph(), *GetResults());
     }
     WarnOfIdleSettings(!problem.switches.empty());
 }

@@ -5,6 +5,7 @@
 #include "../model/graph/detail/photonic-reach.h"
 #include "../model/routing/detail/photonic-idle-paths.h"
 #include "../model/steering/detail/photonic-circuit-pods.h"
+#include "detail/photonic-tor-switches.h"
 
 #include "ns3/enum.h"
 #include "ns3/photonic-components.h"
@@ -77,6 +78,11 @@ PacketFabricHelper::GetTypeId()
                           StringValue("shortest"),
                           MakeComponentAccessor(&Self::m_rule),
                           MakeComponentChecker<RoutingRule>())
+            .AddAttribute("Tor",
+                          "What the switches that have hosts are made of.",
+                          StringValue("packet"),
+                          MakeComponentAccessor(&Self::m_tors),
+                          MakeComponentChecker<TorSwitches>())
             .AddAttribute("PathWeights",
                           "equal: a switch spreads traffic evenly over its ways. capacity: in "
                           "proportion to what each can carry to the destination.",
@@ -246,6 +252,7 @@ PacketFabricHelper::BuildGraph(const NodeContainer& hosts)
     {
         m_fabric->ScheduleFailures(GetFailures(), m_rerouteTime);
     }
+    m_tors->Attach(*m_fabric, m_hostQueueSize);
     AttachController(std::move(noDemand));
     return true;
 }
@@ -390,8 +397,9 @@ PacketFabricHelper::GetPacketStats() const
 int64_t
 PacketFabricHelper::AssignStreams(int64_t stream)
 {
-    const int64_t used = m_controller->AssignStreams(stream);
-    return used + (m_fabric ? m_fabric->AssignStreams(stream + used) : 0);
+    int64_t used = m_controller->AssignStreams(stream);
+    used += m_fabric ? m_fabric->AssignStreams(stream + used) : 0;
+    return used + m_tors->AssignStreams(stream + used);
 }
 
 PacketFabric*
@@ -436,6 +444,12 @@ PacketFabricHelper::GetLosslessCarrier(const CreditSettings& settings)
     return m_fabric->GetCreditNetwork(settings);
 }
 
+Carrier&
+PacketFabricHelper::GetNativeCarrier(const CreditSettings& settings)
+{
+    return m_tors->Surround(GetLosslessCarrier(settings), *GetResults());
+}
+
 bool
 PacketFabricHelper::WantsDemand() const
 {
@@ -475,15 +489,17 @@ PacketFabricHelper::GetDrops() const
 }
 
 void
-PacketFabricHelper::MeasurePower(PowerMeter& meter, Time) const
+PacketFabricHelper::MeasurePower(PowerMeter& meter, Time duration) const
 {
-    GetFabric().MeasurePower(meter);
+    GetFabric().MeasurePower(meter, m_tors->AreOptical());
+    m_tors->MeasurePower(meter, duration);
 }
 
 void
-PacketFabricHelper::ReportFabric(Results& results, Time)
+PacketFabricHelper::ReportFabric(Results& results, Time duration)
 {
     GetFabric().Report(results);
+    m_tors->Report(results, duration);
     m_ocsLayer->RecordFirstCircuits();
     m_controller->Report(results);
     if (m_worstBudget)

@@ -14,6 +14,7 @@ namespace ns3::photonic
 {
 
 class IdlePaths;
+class TorSwitches;
 
 /**
  * @ingroup photonic
@@ -54,6 +55,7 @@ class PacketFabricHelper : public Topology
     std::string ExplainCut(uint32_t source, uint32_t destination) const override;
     void CheckLossless() const override;
     CreditNetwork& GetLosslessCarrier(const CreditSettings& settings) override;
+    Carrier& GetNativeCarrier(const CreditSettings& settings) override;
     bool WantsDemand() const override;
     void DeclareJob(uint32_t job, const std::vector<HostDemand>& demand) override;
     void NotifyJobStart(uint32_t job) override;
@@ -147,6 +149,7 @@ class PacketFabricHelper : public Topology
     Time m_linkDelay;                   ///< Of every link that has none of its own.
     uint64_t m_hostQueueSize;           ///< At each host's port.
     Ptr<RoutingRule> m_rule;            ///< Of every switch.
+    Ptr<TorSwitches> m_tors;            ///< What the switches that have hosts are made of.
     PathWeights m_weights;              ///< Of the ways.
     Time m_rerouteTime;                 ///< Until routes learn of a failure.
     Ptr<SteeringController> m_controller{CreateObject<SteeringController>()}; ///< The controller.

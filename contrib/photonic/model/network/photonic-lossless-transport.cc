@@ -73,7 +73,7 @@ LosslessTransport::Install(Ptr<Topology> topology)
 {
     topology->InstallGraph();
     m_makesPackets = topology->GetPacketFabric() != nullptr;
-    m_carrier = &topology->GetLosslessCarrier(
+    m_carrier = &topology->GetNativeCarrier(
         {m_packetSize, m_headerSize, m_credits.value_or(0), m_queues == INPUT, m_virtualChannels});
     m_carrier->SetListener(m_listener);
 }

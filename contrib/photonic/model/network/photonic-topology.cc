@@ -279,6 +279,12 @@ Topology::CheckLossless() const
 {
 }
 
+Carrier&
+Topology::GetNativeCarrier(const CreditSettings& settings)
+{
+    return GetLosslessCarrier(settings);
+}
+
 bool
 Topology::WantsDemand() const
 {

@@ -62,6 +62,7 @@ class Topology : public Object, public MakesParts
         std::vector<uint32_t> racks{};     ///< By host; empty for blocks of hostsPerRack.
         std::vector<uint32_t> pods{};      ///< By host; empty for blocks of hostsPerPod.
         std::vector<uint32_t> servers{};   ///< By host; empty unless hosts share servers.
+        bool hasOpticalTors{false}; ///< Whether hosts wait for paths of light in their racks.
 
         /// @return what a host can send, over all its ports
         DataRate GetHostRate(uint32_t host) const
@@ -152,6 +153,8 @@ class Topology : public Object, public MakesParts
      * @return the fabric's own way to carry transfers without TCP and without loss
      */
     virtual Carrier& GetLosslessCarrier(const CreditSettings& settings) = 0;
+    /// @return the same, with any optical ToRs in the way; this is what the lossless transport uses
+    virtual Carrier& GetNativeCarrier(const CreditSettings& settings);
 
     /// @return whether DeclareJob is worth the cost of working out a job's traffic
     virtual bool WantsDemand() const;

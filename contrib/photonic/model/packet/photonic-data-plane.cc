@@ -46,7 +46,7 @@ EthernetPlane::Prepare(OutageMode mode, OutageObserver& observer)
 Time
 EthernetPlane::Drain(uint32_t port)
 {
-    return m_wiring.ports[port].device->GetClearTime();
+    return m_wiring.ports[port].device->Drain();
 }
 
 Time

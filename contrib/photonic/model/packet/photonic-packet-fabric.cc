@@ -388,7 +388,7 @@ PacketFabric::GetDrops() const
 }
 
 void
-PacketFabric::MeasurePower(PowerMeter& meter) const
+PacketFabric::MeasurePower(PowerMeter& meter, bool hasOpticalTors) const
 {
     Equipment equipment{};
     equipment.nominalRate = m_settings.nominalRate.GetBitRate();
@@ -398,7 +398,8 @@ PacketFabric::MeasurePower(PowerMeter& meter) const
     }
     for (uint32_t number = 0; number < m_graph.GetPorts().size(); ++number)
     {
-        if (m_graph.IsScaleUp(number))
+        if (m_graph.IsScaleUp(number) ||
+            (hasOpticalTors && m_graph.GetTarget(number) < m_wiring.hosts))
         {
             continue;
         }

@@ -120,8 +120,8 @@ class PacketFabric : public DataPlane
     int64_t AssignStreams(int64_t stream);
     /// @return the frames lost so far, apart from those at the hosts' devices
     DropCounts GetDrops() const;
-    /// Add what the switches and transceivers drew to a meter.
-    void MeasurePower(PowerMeter& meter) const;
+    /// Add what the switches and transceivers drew to a meter. Optical ToRs have neither for hosts.
+    void MeasurePower(PowerMeter& meter, bool hasOpticalTors = false) const;
     /// Write the fabric's figures, at the end of the run.
     void Report(Results& results);
 
