@@ -1,135 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include "photonic-test-case.h"
-#include "photonic-test-wires.h"
+// What holds under both recoveries, and what ns-3's own has to keep doing.
 
-#include "ns3/boolean.h"
-#include "ns3/ipv4-header.h"
-#include "ns3/photonic-scheduler.h"
-#include "ns3/photonic-tcp-transport.h"
-#include "ns3/string.h"
-#include "ns3/tcp-header.h"
-#include "ns3/tcp-socket-factory.h"
-#include "ns3/tcp-socket.h"
-#include "ns3/uinteger.h"
+#include "photonic-tcp-bench.h"
 
 #include <algorithm>
-#include <map>
 #include <random>
-#include <set>
 
-namespace ns3::photonic
+namespace ns3::photonic::tcptest
 {
 
 namespace
 {
-
-using Attributes = std::map<std::string, std::string>;
-const std::optional<Time> LOST;
-
-/// A frame's TCP header and the length of its payload.
-struct Segment
-{
-    explicit Segment(const EthernetFrame& frame)
-    {
-        const auto copy = frame.packet->Copy();
-        Ipv4Header ip;
-        copy->RemoveHeader(ip);
-        copy->RemoveHeader(header);
-        size = copy->GetSize();
-    }
-
-    TcpHeader header;
-    uint32_t size;
-};
-
-void
-MarkCongestion(EthernetFrame& frame)
-{
-    if (frame.label.isEcnCapable)
-    {
-        Ipv4Header ip;
-        frame.packet->RemoveHeader(ip);
-        ip.SetEcn(Ipv4Header::ECN_CE);
-        frame.packet->AddHeader(ip);
-    }
-}
-
-/// Hosts on bare wires with the TCP transport and a timeout of 1 ms, and all that it reports.
-struct Bench : TransferListener
-{
-    explicit Bench(const Attributes& attributes = {},
-                   uint32_t hosts = 2,
-                   DataRate rate = DataRate("10Gbps"))
-        : wires(CreateObject<Wires>(hosts, rate, MicroSeconds(2)))
-    {
-        tcp->SetAttribute("MinRto", StringValue("1ms"));
-        for (const auto& [name, value] : attributes)
-        {
-            tcp->SetAttribute(name, StringValue(value));
-        }
-        tcp->SetListener(this);
-        tcp->Check(*wires);
-        tcp->Install(wires);
-    }
-
-    ~Bench() override
-    {
-        Simulator::Destroy();
-    }
-
-    /// Lose the frames that leave their hosts in a period.
-    void SetOutage(Time start, Time length) const
-    {
-        wires->SetMeddler([this, start, length](EthernetFrame&) {
-            const Time time = wires->GetDeparture();
-            return time >= start && time < start + length ? LOST : Time(0);
-        });
-    }
-
-    /// @return when a transfer from host 0 to host 1 arrives, in seconds, or -1
-    double Transfer(uint64_t bytes)
-    {
-        const uint64_t id = sent.size();
-        tcp->Carry({id, 0, 1, bytes});
-        Simulator::Run();
-        return arrivals.contains(id) ? arrivals[id].GetSeconds() : -1;
-    }
-
-    void NotifySent(uint64_t id) override
-    {
-        faults += !sent.insert(id).second;
-    }
-
-    void NotifyDelivered(uint64_t id) override
-    {
-        faults += !sent.contains(id) || !arrivals.emplace(id, Now()).second;
-    }
-
-    void NotifyProgress(uint64_t bytes) override
-    {
-        longestStall = Max(longestStall, Now() - lastProgress);
-        lastProgress = Now();
-        progress += bytes;
-    }
-
-    void NotifyFailure(const std::string& reason) override
-    {
-        failure = reason;
-        failedAt = Now();
-    }
-
-    Ptr<Wires> wires;
-    Ptr<TcpTransport> tcp{CreateObject<TcpTransport>()};
-    std::set<uint64_t> sent;
-    std::map<uint64_t, Time> arrivals;
-    uint32_t faults{0};
-    uint64_t progress{0};
-    Time lastProgress;
-    Time longestStall;
-    std::string failure;
-    Time failedAt;
-};
 
 void
 FillsTheWire(Case& test)
@@ -179,7 +61,7 @@ BacksOffByTheClosedForm(Case& test)
     for (const auto& [rto, outage] :
          {std::pair{1e-3, 0.5e-3}, {1e-3, 0.204}, {0.2, 0.199}, {0.2, 0.201}, {1e-3, 100.0}})
     {
-        Bench bench({{"MinRto", FormatNumber(rto) + "s"}});
+        Bench bench({{"Recovery", "ns3"}, {"MinRto", FormatNumber(rto) + "s"}});
         bench.SetOutage(MicroSeconds(300), Seconds(outage));
         EXPECT(bench.Transfer(1'000'000) > 0);
         double stall = 0;
@@ -211,7 +93,7 @@ ReportsAnAbort(Case& test)
 {
     for (const auto& start : {Time(0), MicroSeconds(300)})
     {
-        Bench bench(Attributes{{"Retries", "6"}});
+        Bench bench({{"Recovery", "ns3"}, {"Retries", "6"}});
         bench.SetOutage(start, Seconds(1));
         EXPECT_EQ(bench.Transfer(1'000'000), -1);
         EXPECT(bench.failure.find("from host 0 to host 1") != std::string::npos);
@@ -234,9 +116,13 @@ JitterBreaksPhaseLock(Case& test)
 void
 ShrinksTheWindowWhenIdle(Case& test)
 {
-    for (const bool shrinks : {false, true})
+    for (const auto& [recovery, shrinks] :
+         {std::pair{"ns3", false}, {"ns3", true}, {"linux", false}, {"linux", true}})
     {
-        Bench bench({{"SlowStartAfterIdle", shrinks ? "true" : "false"}, {"SmallQueues", "false"}});
+        Bench bench({{"Recovery", recovery},
+                     {"ReceiveBuffer", "128KiB"},
+                     {"SlowStartAfterIdle", shrinks ? "true" : "false"},
+                     {"SmallQueues", "false"}});
         bench.Transfer(1'000'000);
         Simulator::Stop(Seconds(1));
         Simulator::Run();
@@ -274,6 +160,8 @@ RunOnBadWires(Case& test, uint32_t seed)
     Bench bench({{"CongestionControl", pick({"cubic", "newreno", "dctcp", "bbr"})},
                  {"Profile", pick({"datacenter", "datacenter", "linux", "ns3"})},
                  {"MinRto", pick({"auto", "1ms"})},
+                 {"Recovery", pick({"linux", "linux", "ns3"})},
+                 {"Connections", pick({"pair", "pair", "flow"})},
                  {"Retries", "100"},
                  {"SmallQueues", pick({"auto", "true", "false"})},
                  {"Sack", pick({"true", "true", "false"})},
@@ -334,11 +222,11 @@ DeliversOnceOnBadWires(Case& test)
 }
 
 void
-HearsMarksAcrossTheWrap(Case& test)
+HearsMarksAcrossTheWrap(Case& test, const char* recovery)
 {
     UseFastScheduler();
     Config::SetDefault("ns3::photonic::EthernetDevice::Mtu", UintegerValue(9216));
-    Bench bench({{"CongestionControl", "dctcp"}, {"DelayedAckCount", "4"}});
+    Bench bench({{"Recovery", recovery}, {"CongestionControl", "dctcp"}, {"DelayedAckCount", "4"}});
     constexpr uint64_t GIB = 1 << 30;
     uint64_t nextMark = 5 * GIB / 2;
     Time markedAt = Seconds(-1);
@@ -362,39 +250,10 @@ HearsMarksAcrossTheWrap(Case& test)
     EXPECT_EQ(answers, 2);
 }
 
-/// Open a connection as any application does. Host 0 sends some bytes, and host 1 too if asked.
-void
-StartApplication(const Wires& wires, uint32_t bytes, bool isTwoWay)
-{
-    const auto create = [&wires](uint32_t host) {
-        return Socket::CreateSocket(wires.GetHosts().Get(host), TcpSocketFactory::GetTypeId());
-    };
-    const auto serve = [bytes](Ptr<Socket> socket, bool sends) {
-        const auto left = std::make_shared<uint32_t>(sends ? bytes : 0);
-        socket->SetRecvCallback(Callback<void, Ptr<Socket>>([](Ptr<Socket> end) { end->Recv(); }));
-        socket->SetSendCallback(
-            Callback<void, Ptr<Socket>, uint32_t>([left](Ptr<Socket> end, uint32_t) {
-                for (; *left > 0 && end->GetTxAvailable() >= 1000; *left -= 1000)
-                {
-                    end->Send(Create<Packet>(1000));
-                }
-            }));
-    };
-    const auto server = create(1);
-    server->Bind(InetSocketAddress(Ipv4Address::GetAny(), 80));
-    server->Listen();
-    server->SetAcceptCallback({},
-                              Callback<void, Ptr<Socket>, const Address&>(
-                                  [=](Ptr<Socket> end, const Address&) { serve(end, isTwoWay); }));
-    const auto client = create(0);
-    serve(client, true);
-    client->Connect(InetSocketAddress(GetHostAddress(1), 80));
-}
-
 void
 KeepsItsBackOffInAOneWayOutage(Case& test)
 {
-    Bench bench;
+    Bench bench(Attributes{{"Recovery", "ns3"}});
     uint32_t attempts = 0;
     bench.wires->SetMeddler([&attempts](EthernetFrame& frame) {
         const bool isLost = frame.source == 0 && Now() > MicroSeconds(300);
@@ -457,8 +316,10 @@ SendsWhatStockTcpSends(Case& test)
             Config::Reset();
 
             UseFastScheduler();
-            const Bench bench(
-                {{"CongestionControl", control}, {"Pacing", pacing}, {"SmallQueues", "false"}});
+            const Bench bench({{"Recovery", "ns3"},
+                               {"CongestionControl", control},
+                               {"Pacing", pacing},
+                               {"SmallQueues", "false"}});
             const auto frames = RecordFrames(*bench.wires);
             EXPECT(bench.tcp->GetTimeouts() > 0);
             EXPECT_EQ(std::ranges::mismatch(frames, wanted).in1 - frames.begin(),
@@ -510,7 +371,8 @@ TellsTheFabricOfStalls(Case& test)
         Simulator::Run();
         EXPECT_EQ(log.minRto, MilliSeconds(1));
         EXPECT_EQ(log.timeouts, 2);
-        EXPECT_NEAR(log.longest.GetSeconds(), 3e-3, 250e-6);
+        // A probe goes before the first timeout.
+        EXPECT_NEAR(log.longest.GetSeconds(), 3.3e-3, 300e-6);
     }
 }
 
@@ -535,7 +397,9 @@ const Suite g_tcp("photonic-tcp",
                    {"the window shrinks when idle", ShrinksTheWindowWhenIdle},
                    {"DCTCP sends through endless marks", SendsThroughEndlessMarks},
                    {"bad wires deliver every transfer once", DeliversOnceOnBadWires},
-                   {"ECN works beyond 4 GiB", HearsMarksAcrossTheWrap},
+                   {"ECN works beyond 4 GiB",
+                    [](Case& test) { HearsMarksAcrossTheWrap(test, "linux"); }},
+                   {"and so does ns-3's", [](Case& test) { HearsMarksAcrossTheWrap(test, "ns3"); }},
                    {"a one-way outage keeps the back-off", KeepsItsBackOffInAOneWayOutage},
                    {"tuned and stock TCP send the same frames", SendsWhatStockTcpSends},
                    {"tells the fabric of stalls", TellsTheFabricOfStalls},
@@ -543,4 +407,4 @@ const Suite g_tcp("photonic-tcp",
 
 } // namespace
 
-} // namespace ns3::photonic
+} // namespace ns3::photonic::tcptest

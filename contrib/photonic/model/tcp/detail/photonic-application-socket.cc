@@ -374,7 +374,8 @@ ApplicationSocket::Shake(const TcpSegment& segment)
             return false;
         }
         Meet(segment);
-        m_state = SYN_RCVD;
+        // Without an acknowledgement, both ends have opened at once.
+        m_state = segment.Has(TcpHeader::ACK) ? SYN_SENT : SYN_RCVD;
     }
     if (!segment.Has(TcpHeader::ACK) || segment.ack != 1)
     {

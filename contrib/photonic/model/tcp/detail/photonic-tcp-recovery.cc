@@ -132,6 +132,12 @@ TcpSender::Receive(const TcpSegment& segment)
     {
         Undo();
     }
+    // All that was taken for lost has arrived before any of it was sent again.
+    if (m_state == TcpSocketState::CA_RECOVERY && m_undoFrom != 0 && m_unprovenRepeats == 0 &&
+        m_board.GetLost() == 0)
+    {
+        Undo();
+    }
     if (m_probeEnd != 0 && m_acked >= m_probeEnd)
     {
         JudgeProbe(!hasAdvanced && segment.length == 0);

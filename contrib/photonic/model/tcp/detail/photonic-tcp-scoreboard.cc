@@ -118,7 +118,11 @@ Scoreboard::Deliver(uint32_t place, bool isAmbiguous, Delivery& delivery)
     {
         m_newestSentAt = record.sentAt;
         m_newestEnd = record.end;
-        m_newestRoundTrip = roundTrip;
+    }
+    // As in Linux, what arrives in order has the last word, though its answer may have been lost.
+    if (!delivery.hasAdvanced)
+    {
+        m_lastRoundTrip = roundTrip;
     }
 }
 
@@ -144,6 +148,7 @@ Scoreboard::Acknowledge(uint64_t ack, Delivery& delivery)
             m_sampler->ForgetOldest();
         }
     }
+    delivery.hasAdvanced = delivery.segments > 0;
     m_highestEnd = std::max(m_highestEnd, ack);
     // A peer whose buffer was full may have taken a part of a segment.
     if (!m_records.IsEmpty() && m_records[0].end - m_records[0].length < ack &&
@@ -213,7 +218,7 @@ Scoreboard::DetectLosses(Ticks now, Ticks reorderWindow)
         {
             return false;
         }
-        const Ticks left = record.sentAt + m_newestRoundTrip + reorderWindow - now;
+        const Ticks left = record.sentAt + m_lastRoundTrip + reorderWindow - now;
         if (left > 0)
         {
             wait = std::max(wait, left);
@@ -272,7 +277,7 @@ Scoreboard::LoseOverdue(Ticks now, Ticks reorderWindow)
             --m_sacked;
         }
         if (record.state == IN_FLIGHT &&
-            (place == 0 || hasReneged || record.sentAt + m_newestRoundTrip + reorderWindow <= now))
+            (place == 0 || hasReneged || record.sentAt + m_lastRoundTrip + reorderWindow <= now))
         {
             Lose(place);
         }

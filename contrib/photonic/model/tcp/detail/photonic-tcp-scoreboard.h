@@ -49,7 +49,8 @@ class Scoreboard
         uint32_t segments{0};                  ///< Likewise.
         Ticks firstSentAt{-1};                 ///< Of the first of them that left only once, or -1.
         uint64_t firstOriginalEnd{UINT64_MAX}; ///< The lowest end of one that left only once.
-        bool passesResent{false};              ///< Whether it moves past one that left twice.
+        bool hasAdvanced{false};  ///< Whether some of them have been acknowledged in order.
+        bool passesResent{false}; ///< Whether it moves past one that left twice.
     };
 
     /// Estimate the delivery rate too, from now on. No segment may be out.
@@ -165,16 +166,16 @@ class Scoreboard
     /// @return whether a segment left before the newest that has arrived
     bool IsOvertaken(const Record& record) const;
 
-    Ring<Record> m_records;     ///< In the order of their sequence numbers.
-    uint64_t m_first{0};        ///< The number of the oldest record.
-    uint32_t m_judged{0};       ///< No record before this place is in its first flight.
-    uint32_t m_inFlight{0};     ///< See GetInFlight.
-    uint32_t m_lost{0};         ///< See GetLost.
-    uint32_t m_sacked{0};       ///< See GetSacked.
-    Ticks m_newestSentAt{0};    ///< When the segment left that left last of those that arrived.
-    uint64_t m_newestEnd{0};    ///< Its end.
-    Ticks m_newestRoundTrip{0}; ///< Its round trip.
-    uint64_t m_highestEnd{0};   ///< The highest end of a segment that has arrived.
+    Ring<Record> m_records;   ///< In the order of their sequence numbers.
+    uint64_t m_first{0};      ///< The number of the oldest record.
+    uint32_t m_judged{0};     ///< No record before this place is in its first flight.
+    uint32_t m_inFlight{0};   ///< See GetInFlight.
+    uint32_t m_lost{0};       ///< See GetLost.
+    uint32_t m_sacked{0};     ///< See GetSacked.
+    Ticks m_newestSentAt{0};  ///< When the segment left that left last of those that arrived.
+    uint64_t m_newestEnd{0};  ///< Its end.
+    Ticks m_lastRoundTrip{0}; ///< That of the segment that was delivered last.
+    uint64_t m_highestEnd{0}; ///< The highest end of a segment that has arrived.
     std::unique_ptr<Repairs> m_repairs;     ///< Null if none is under way.
     std::unique_ptr<RateSampler> m_sampler; ///< See GetSampler.
     bool m_hasSeenReordering{false};        ///< See HasSeenReordering.
