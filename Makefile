@@ -39,26 +39,28 @@ benchmark: build
 clean:
 	rm -rf .venv build build-*
 
-# $(call install,KEY) installs the packages that pyproject.toml lists under [project]KEY.
-install = $(BIN)/python -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["project"]$(1))' \
-    | xargs $(BIN)/pip install --quiet
+# $(call listed,KEY) prints the packages that pyproject.toml lists under [project]KEY.
+listed = $(BIN)/python -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["project"]$(1), sep="\n")'
+# These come without what they ask for. ns-3's cppyy compiles for minutes, and is installed when the
+# bindings are first used. Of Chakra only the schema is needed, and not its 80 other packages.
+BARE := '^(ns3|mlc-chakra)[=~]'
 
-# Two of the dependencies compile on one core for minutes, so the module compiles meanwhile.
+# The module compiles while its dependencies install.
 .venv/installed: pyproject.toml $(if $(wildcard build/build.ninja),,no-build-folder)
 	@$(PYTHON) waf-config/preflight.py
 	@echo "Setting up .venv and compiling the module, which takes a few minutes."
 	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	@$(BIN)/pip install --quiet "scikit-build-core~=1.2" "cmake~=4.4" "ninja~=1.13"
-	@$(BIN)/pip install --quiet --no-deps "ns3==3.44.post0"
+	@$(call listed,["dependencies"]) | grep -E $(BARE) | xargs $(BIN)/pip install --quiet --no-deps
 	@$(MAKE) --no-print-directory -j2 dependencies package
 	@touch $@
 
 dependencies:
-	@$(call install,["dependencies"]) --no-warn-conflicts
+	@$(call listed,["dependencies"]) | grep -Ev $(BARE) | xargs $(BIN)/pip install --quiet --no-warn-conflicts
 
 package:
 	@$(BIN)/pip install --quiet --no-deps --no-build-isolation --config-settings build-dir=build -e .
 
 .venv/dev-installed: .venv/installed
-	@$(call install,["optional-dependencies"]["dev"])
+	@$(call listed,["optional-dependencies"]["dev"]) | xargs $(BIN)/pip install --quiet --no-warn-conflicts ns3
 	@touch $@

@@ -71,6 +71,18 @@ function(build_lib)
   target_link_libraries(${LIB_LIBNAME} PUBLIC ${LIB_LIBRARIES_TO_LINK})
   target_compile_options(${LIB_LIBNAME} PRIVATE -fno-semantic-interposition -fno-plt)
   target_link_options(${LIB_LIBNAME} PRIVATE -Wl,-Bsymbolic-functions -Wl,--no-undefined -Wl,--as-needed)
+  # With CMAKE_UNITY_BUILD a folder is compiled as one unit, since ns-3's headers take most of a
+  # source's time. Each source has a log component under one and the same name.
+  foreach(source ${LIB_SOURCE_FILES})
+    string(REGEX REPLACE "^(model/)?([a-z]+)/.*" "\\2" folder ${source})
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+  endforeach()
+  set_target_properties(
+    ${LIB_LIBNAME}
+    PROPERTIES UNITY_BUILD_MODE GROUP
+               UNITY_BUILD_UNIQUE_ID PHOTONIC_SOURCE
+               UNITY_BUILD_CODE_BEFORE_INCLUDE "#define g_log PHOTONIC_SOURCE"
+  )
   install(TARGETS ${LIB_LIBNAME} DESTINATION ${PHOTONIC_NATIVE}/lib)
   install(FILES ${LIB_HEADER_FILES} ${include}/ns3/${LIB_LIBNAME}-module.h
           DESTINATION ${PHOTONIC_NATIVE}/include/ns3
@@ -80,6 +92,7 @@ function(build_lib)
     photonic-tests EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/tests/native/test-runner.cc
                                     ${LIB_TEST_SOURCES}
   )
+  set_target_properties(photonic-tests PROPERTIES UNITY_BUILD OFF)
   target_compile_options(photonic-tests PRIVATE -O0)
   target_link_libraries(photonic-tests PRIVATE ${LIB_LIBNAME} ns3-for-programs)
 endfunction()

@@ -13,7 +13,8 @@ add_executable(photonic-convert-sanitized EXCLUDE_FROM_ALL ${sources})
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 target_compile_options(photonic-convert-sanitized PRIVATE -O0 -g1 -D_GLIBCXX_ASSERTIONS ${sanitizers})
 target_link_options(photonic-convert-sanitized PRIVATE ${sanitizers})
-set_target_properties(photonic-convert-sanitized PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_target_properties(photonic-convert-sanitized PROPERTIES UNITY_BUILD ON)
+set_target_properties(photonic-convert photonic-convert-sanitized PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 foreach(target photonic-convert photonic-convert-sanitized)
   target_include_directories(
     ${target} PRIVATE . ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_BINARY_DIR}/include

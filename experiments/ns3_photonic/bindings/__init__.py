@@ -1,6 +1,7 @@
 """The way into ns-3's Python bindings. Nothing of cppyy is loaded until they are asked for."""
 
 import contextlib
+import importlib
 import sys
 from collections.abc import Mapping, Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
@@ -16,15 +17,20 @@ if TYPE_CHECKING:
 _STOCK = "ns3.ns"
 
 
+def _loader() -> ModuleType:
+    from ns3_photonic.bindings import _cppyy
+
+    _cppyy.install_if_missing()
+    return importlib.import_module("ns3_photonic.bindings.loader")
+
+
 def load_ns(*modules: str) -> Any:
     """The namespace that `from ns import ns` gives, with only the ns-3 modules that are needed.
 
     These are the photonic module, core, network, internet and traffic-control, and those named,
     such as "applications". It can be called again for more.
     """
-    from ns3_photonic.bindings import loader
-
-    return loader.load(modules)
+    return _loader().load(modules)
 
 
 def load_experiment(
@@ -38,6 +44,7 @@ def load_experiment(
 
     The arguments are those of `run`. When its `Run` returns, `out` is an ordinary results folder.
     """
+    _loader()
     from ns3_photonic.bindings import _experiment
 
     return _experiment.load(scenario, changes, out, force)
@@ -45,9 +52,7 @@ def load_experiment(
 
 class _StockLoader(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
-        from ns3_photonic.bindings import loader
-
-        loader.prepare()
+        _loader().prepare()
         # It searches everything below the working directory, and fails on a second copy of ns-3.
         with contextlib.chdir(wheel_folder()):
             super().exec_module(module)
