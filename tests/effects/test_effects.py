@@ -35,6 +35,9 @@ NUMBERS = {
     "int": [2, 1, 3, 0, 8],
     "float": [0.5, 2, 40, -40],
     "bool": [True, False],
+    # Keys that name files have tests of their own.
+    "path": [],
+    "path-list": [],
 }
 
 
@@ -66,10 +69,11 @@ def outcome(scenario, folder):
 def situations(group, mode):
     """The mode's scenario in each situation that it has the keys for."""
     for changes in GIVEN[group].values():
-        scenario = photonic.Scenario.from_tables({}, HERE).with_values(mode, HERE)
-        scenario = scenario.with_values(changes, HERE)
-        active = {dotted for dotted, _, _ in active_keys(scenario)}
-        if changes.keys() <= active:
+        try:
+            scenario = photonic.Scenario.from_tables({}, HERE).with_values(mode | changes, HERE)
+        except photonic.InputError:
+            continue
+        if changes.keys() <= {dotted for dotted, _, _ in active_keys(scenario)}:
             yield scenario
 
 

@@ -2,13 +2,16 @@
 
 #include "photonic-experiment.h"
 
+#include "../model/replay/detail/photonic-exchanges.h"
 #include "../model/results/detail/photonic-cost-model.h"
+#include "../model/steering/detail/photonic-phase-steering.h"
 #include "detail/photonic-job-transports.h"
 #include "detail/photonic-seed.h"
 
 #include "ns3/photonic-components.h"
 #include "ns3/photonic-input-error.h"
 #include "ns3/photonic-schema.h"
+#include "ns3/photonic-steering-controller.h"
 #include "ns3/simulator.h"
 
 #include <algorithm>
@@ -93,6 +96,20 @@ RefuseMemory(const char* key, double needed, double available)
                      " GB of memory, and this machine allows ",
                      gigabytes(available),
                      " GB");
+}
+
+/// Tell phase steering what the jobs that have their hosts will do, and have it begin.
+void
+ForeseePhases(PhaseSteering& phases, const std::vector<Ptr<Job>>& jobs, Results& results)
+{
+    constexpr int JOB_SHIFT = 40;
+    for (uint64_t job = 0; job < jobs.size(); ++job)
+    {
+        detail::ForEachExchange(*jobs[job], [&](uint32_t host, uint64_t place, const auto& peers) {
+            phases.Expect(host, job << JOB_SHIFT | place, peers, results);
+        });
+    }
+    phases.Start();
 }
 
 template <typename Base>
@@ -292,7 +309,17 @@ Experiment::Install()
     Check();
     m_topology->InstallGraph();
     m_carrier->Install(m_topology);
-    m_replay = std::make_unique<Replay>(m_topology, *m_carrier);
+    auto* controller = dynamic_cast<SteeringController*>(m_topology->GetCircuitControl());
+    auto* phases = controller
+                       ? controller->SteerByPhase(*m_carrier, m_topology->GetShape().baseRoundTrip)
+                       : nullptr;
+    if (phases)
+    {
+        // Jobs that wait for hosts get their circuits on demand.
+        ForeseePhases(*phases, m_scheduler->QueuesJobs() ? decltype(m_jobs)() : m_jobs, *m_results);
+    }
+    m_replay =
+        std::make_unique<Replay>(m_topology, phases ? *phases : static_cast<Carrier&>(*m_carrier));
     // The ranks and the transport point to the replay, so it has to last as long as they do.
     Simulator::ScheduleDestroy(&Experiment::Dispose, Ptr(this));
     m_scheduler->Install(m_topology, *m_replay);

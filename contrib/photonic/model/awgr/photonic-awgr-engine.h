@@ -169,6 +169,10 @@ class AwgrEngine
         uint32_t held : 24; ///< The links that the circuit holds, for ADVANCE and RETREAT.
     };
 
+    /// Items that are reused. Taking one makes references to the others invalid.
+    template <typename Item>
+    using Pool = Slots<Item, std::vector<Item>>;
+
     /// A request under way.
     struct Message
     {
@@ -266,7 +270,7 @@ class AwgrEngine
 
     /// Put an item of a pool at the end of a source's queue.
     template <typename Item>
-    static void Enqueue(Source& source, Slots<Item>& pool, uint32_t index)
+    static void Enqueue(Source& source, Pool<Item>& pool, uint32_t index)
     {
         pool[index].next = NONE;
         (source.head == NONE ? source.head : pool[source.tail].next) = index;
@@ -355,8 +359,8 @@ class AwgrEngine
     std::vector<Source> m_sources;      ///< The hosts, then the buffers.
     std::vector<Circuit> m_circuits;    ///< By source.
     std::vector<Hop> m_hops;            ///< See GetPath.
-    Slots<Message> m_messages;          ///< Under way.
-    Slots<Packet> m_packets;            ///< Under way.
+    Pool<Message> m_messages;           ///< Under way.
+    Pool<Packet> m_packets;             ///< Under way.
     std::vector<uint32_t> m_candidates; ///< Room for Choose.
     AwgrCounters m_counters;            ///< So far.
 };

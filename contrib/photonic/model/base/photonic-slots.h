@@ -15,9 +15,10 @@ constexpr uint32_t NO_SLOT = UINT32_MAX;
 
 /**
  * @ingroup photonic
- * Numbered items that are reused once released. References to them stay valid.
+ * Numbered items that are reused once released. References to them stay valid, unless the store is
+ * a std::vector, which is quicker to index.
  */
-template <typename Item>
+template <typename Item, typename Store = std::deque<Item>>
 class Slots
 {
   public:
@@ -66,7 +67,7 @@ class Slots
     }
 
   private:
-    std::deque<Item> m_items;     ///< By number.
+    Store m_items;                ///< By number.
     std::vector<uint32_t> m_free; ///< The numbers that are not taken.
 };
 

@@ -261,6 +261,12 @@ JobScheduler::Survey(const std::vector<Ptr<Job>>& jobs,
                : MemoryNeed{std::min(sum.bytes, full.bytes), std::min(sum.pairs, full.pairs)};
 }
 
+bool
+JobScheduler::QueuesJobs() const
+{
+    return m_stream != nullptr;
+}
+
 void
 JobScheduler::Install(Ptr<Topology> topology, Replay& replay)
 {

@@ -55,6 +55,8 @@ class JobScheduler : public Object
                      const Topology::Shape& shape,
                      Results& results,
                      const MemoryWatcher& watcher);
+    /// @return whether the checked jobs get their hosts only when they start
+    bool QueuesJobs() const;
     /// Have the checked jobs run by a replay, which has to last until Report.
     void Install(Ptr<Topology> topology, Replay& replay);
     /// Write the figures of the queue, if there is one. @param end when the run ended

@@ -280,9 +280,21 @@ OcsLayer::Preset(const Circuits& wanted)
     for (const auto& changes : Plan(wanted, std::nullopt))
     {
         NS_LOG_INFO("Presetting " << changes.size() << " circuits");
-        SetDevices(changes, &OcsDevice::Preset);
-        Restore(changes);
+        SetAtOnce(changes);
     }
+}
+
+void
+OcsLayer::SetAtOnce(const Changes& changes)
+{
+    SetDevices(changes, &OcsDevice::Preset);
+    Restore(changes);
+}
+
+uint32_t
+OcsLayer::GetPodOf(uint32_t ocs, uint32_t port) const
+{
+    return m_layouts[ocs].GetPodOf(port);
 }
 
 Time

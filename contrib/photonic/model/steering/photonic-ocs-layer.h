@@ -71,6 +71,8 @@ class OcsLayer
     const Circuits& GetCircuits() const;
     /// @return the output of each input of an OCS, likewise
     IntList GetOutputs(uint32_t ocs) const;
+    /// @return the pod that a port of an OCS belongs to
+    uint32_t GetPodOf(uint32_t ocs, uint32_t port) const;
     /// @return whether routes may use a port's link
     bool IsInService(uint32_t port) const;
 
@@ -88,6 +90,8 @@ class OcsLayer
 
     /// Go to a setting at once, before there is traffic.
     void Preset(const Circuits& wanted);
+    /// Make circuits at once, with no dark time.
+    void SetAtOnce(const Changes& changes);
     /// Take circuits out of the routes. @return when they will be empty
     Time Withdraw(const Changes& changes);
     /// Start no more frames on circuits, which stay in the routes. @return when they will be empty

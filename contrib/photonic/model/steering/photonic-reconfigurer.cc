@@ -36,8 +36,14 @@ Reconfigurer::IsBusy() const
 void
 Reconfigurer::Begin(const Circuits& wanted)
 {
+    BeginStages(m_layer.Plan(wanted, m_settings.stageSize));
+}
+
+void
+Reconfigurer::BeginStages(std::vector<OcsLayer::Changes> stages)
+{
     NS_ASSERT(!IsBusy());
-    m_stages = m_layer.Plan(wanted, m_settings.stageSize);
+    m_stages = std::move(stages);
     m_stage = 0;
     m_requested = Simulator::Now();
     if (IsBusy())

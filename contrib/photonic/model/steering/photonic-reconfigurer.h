@@ -53,6 +53,8 @@ class Reconfigurer
 
     /// Begin to go to a setting, unless that is the present one. It must not be busy.
     void Begin(const Circuits& wanted);
+    /// Begin to make changes that are planned already. It must not be busy.
+    void BeginStages(std::vector<OcsLayer::Changes> stages);
     /// @return whether a reconfiguration is under way
     bool IsBusy() const;
     /// Have one function called ahead of each stage, and one when its last circuit is back.

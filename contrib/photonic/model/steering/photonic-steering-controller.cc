@@ -4,6 +4,7 @@
 
 #include "detail/photonic-announcer.h"
 #include "detail/photonic-circuit-pods.h"
+#include "detail/photonic-phase-steering.h"
 #include "detail/photonic-steering-warnings.h"
 #include "detail/photonic-ticker.h"
 #include "photonic-max-weight-policy.h"
@@ -63,7 +64,7 @@ SteeringController::RunsLive() const
 bool
 SteeringController::MayStillChange() const
 {
-    if (m_serving.IsPending() || (m_reconfigurer && m_reconfigurer->IsBusy()))
+    if (m_phases || m_serving.IsPending() || (m_reconfigurer && m_reconfigurer->IsBusy()))
     {
         return true;
     }
@@ -84,7 +85,7 @@ SteeringController::Attach(OcsLayer& layer,
     m_network = std::move(network);
     m_noDemand = std::move(noDemand);
     m_results = results;
-    if (m_source == MEASURED && RunsLive() && m_policy->UsesDemand())
+    if (m_source == MEASURED && m_trigger != PHASES && RunsLive() && m_policy->UsesDemand())
     {
         m_meter.emplace(m_noDemand, m_window).SetTrafficCallback([this] { Wake(); });
     }
@@ -142,7 +143,8 @@ SteeringController::GetDemandMeter()
 bool
 SteeringController::WantsDemand() const
 {
-    return m_policy->UsesDemand() && (m_source == DECLARED || m_trigger == START);
+    return m_policy->UsesDemand() && m_trigger != PHASES &&
+           (m_source == DECLARED || m_trigger == START);
 }
 
 void
@@ -179,7 +181,7 @@ void
 SteeringController::NotifyFailure()
 {
     m_hasSeenFailure = true;
-    NoteChange(m_aroundFailures);
+    NoteChange(m_aroundFailures && !m_phases);
 }
 
 void
@@ -223,6 +225,10 @@ SteeringController::StartApplication()
     else if (m_trigger == START)
     {
         Request();
+    }
+    else if (m_trigger == PHASES && !m_phases && !m_network.switches.empty())
+    {
+        m_results->Warn("the phases trigger follows the jobs of an Experiment, and there is none");
     }
     else if (m_trigger == PERIODIC)
     {
@@ -380,6 +386,46 @@ SteeringController::GetReconfigurer()
     return *m_reconfigurer;
 }
 
+PhaseSteering*
+SteeringController::SteerByPhase(Carrier& transport, Time roundTrip)
+{
+    if (m_trigger != PHASES || !Steers() || m_network.switches.empty())
+    {
+        return nullptr;
+    }
+    const auto& graph = m_layer->GetGraph();
+    IntList ocsOf(graph.GetHostCount(), NetworkGraph::NONE);
+    for (const auto& port : graph.GetPorts())
+    {
+        if (port.ocs != NetworkGraph::NONE &&
+            (port.node >= ocsOf.size() ||
+             (ocsOf[port.node] != NetworkGraph::NONE && ocsOf[port.node] != port.ocs)))
+        {
+            throw InputError("steering.trigger", PHASES_NEED_HOSTS);
+        }
+        if (port.ocs != NetworkGraph::NONE)
+        {
+            ocsOf[port.node] = port.ocs;
+        }
+    }
+    GetReconfigurer();
+    // Reconfigurations overlap, so none of their records can be let go.
+    m_log.SetLimit(UINT64_MAX);
+    const auto phases = GetPhases();
+    const Time outage = m_layer->GetDevices()[0]->GetSwitchingTime() + phases.relock + phases.poll;
+    m_phases = std::make_unique<PhaseSteering>(
+        transport,
+        *m_layer,
+        m_log,
+        PhaseSteering::Settings{phases,
+                                m_isAhead,
+                                outage.GetTimeStep(),
+                                m_transport.losesFrames ? 4 * roundTrip.GetTimeStep() : 0,
+                                std::bind_front(&SteeringController::HandleStart, this),
+                                std::bind_front(&SteeringController::HandleEnd, this)});
+    return m_phases.get();
+}
+
 void
 SteeringController::Subscribe(CircuitListener* listener)
 {
@@ -530,6 +576,10 @@ void
 SteeringController::Report(Results& results) const
 {
     m_log.Report(results);
+    if (m_phases)
+    {
+        m_phases->Report(results);
+    }
     if (!RunsLive() || m_network.switches.empty())
     {
         return;

@@ -20,6 +20,7 @@ namespace ns3::photonic
 {
 
 class Announcer;
+class PhaseSteering;
 class Ticker;
 enum class SwitchKind : uint8_t;
 
@@ -45,7 +46,8 @@ class SteeringController : public Application, public CircuitControl, public Mak
         START,
         TIMES,
         PERIODIC,
-        JOBS
+        JOBS,
+        PHASES
     };
 
     /// Where the demand comes from.
@@ -98,6 +100,14 @@ class SteeringController : public Application, public CircuitControl, public Mak
     /// The routes have learnt of a failure or a repair.
     void NotifyFailure();
 
+    /**
+     * With the phases trigger, begin to steer by phase. Experiment calls this.
+     * @param transport what carries the jobs' transfers, which has to outlive the run
+     * @param roundTrip across the idle network
+     * @return what the transfers have to be given to in its place; null with another trigger
+     */
+    PhaseSteering* SteerByPhase(Carrier& transport, Time roundTrip);
+
     /// Ask the policy now, whatever the trigger, and reconfigure.
     void Request();
     /// Go to these circuits now, without asking the policy. @throws InputError
@@ -142,6 +152,8 @@ class SteeringController : public Application, public CircuitControl, public Mak
     Reconfigurer::Settings GetPhases() const;
     /// Warn of the attributes that the trigger, demand, policy or transport does not read.
     void WarnOfIdle(Results& results) const;
+    /// Check the attributes and the network for the phases trigger. @throws InputError
+    void CheckPhases(Results& results) const;
     /// Warn of settings that are probably not meant.
     void WarnOfPitfalls(Results& results) const;
     /// @return whether each retry after a timeout can fall into a periodic outage
@@ -193,6 +205,7 @@ class SteeringController : public Application, public CircuitControl, public Mak
     std::optional<Time> m_guardTime;      ///< Before the dark.
     Time m_noticeDelay;                   ///< From the controller to the hosts.
     bool m_aroundFailures;                ///< Whether a failure or a repair is a request.
+    bool m_isAhead;                       ///< For PHASES.
     uint64_t m_logLimit;                  ///< The reconfigurations that are logged.
 
     OcsLayer* m_layer{nullptr};                   ///< The OCSs.
@@ -212,6 +225,7 @@ class SteeringController : public Application, public CircuitControl, public Mak
     std::optional<Time> m_lastDecision;           ///< When the policy was last asked.
     std::vector<CircuitListener*> m_listeners;    ///< Hear of each stage.
     std::unique_ptr<Announcer> m_announcer;       ///< Tells them.
+    std::unique_ptr<PhaseSteering> m_phases;      ///< See SteerByPhase.
     Watch m_watch;                                ///< See SetWatch.
     std::optional<Time> m_waitingSince;           ///< What that gave at the last tick.
     uint64_t m_ticksInVain{0};                    ///< The ticks in a row at which it gave the same.

@@ -5,11 +5,13 @@
 #include "detail/photonic-notifying-accessor.h"
 #include "detail/photonic-steering-warnings.h"
 #include "detail/photonic-switch-presets.h"
+#include "photonic-max-weight-policy.h"
 #include "photonic-steering-controller.h"
 
 #include "ns3/boolean.h"
 #include "ns3/enum.h"
 #include "ns3/photonic-components.h"
+#include "ns3/photonic-input-error.h"
 #include "ns3/photonic-schema.h"
 
 #include <algorithm>
@@ -80,10 +82,26 @@ SteeringController::GetTypeId()
                 "Trigger",
                 "When the policy is asked. start: once, before any traffic and at no cost. times "
                 "and periodic: under traffic. jobs: whenever one starts or ends, at no cost for "
-                "those that start at time zero.",
+                "those that start at time zero. phases: hosts on OCSs get circuits for their next "
+                "communication, which waits for them.",
                 EnumValue(START),
                 MakeEnumAccessor<Trigger>(&Self::m_trigger),
-                MakeEnumChecker(START, "start", TIMES, "times", PERIODIC, "periodic", JOBS, "jobs"))
+                MakeEnumChecker(START,
+                                "start",
+                                TIMES,
+                                "times",
+                                PERIODIC,
+                                "periodic",
+                                JOBS,
+                                "jobs",
+                                PHASES,
+                                "phases"))
+            .AddAttribute("Ahead",
+                          "With the phases trigger, whether a change starts as soon as the old "
+                          "circuits are idle, and not only when traffic asks for it.",
+                          BooleanValue(false),
+                          MakeBooleanAccessor(&Self::m_isAhead),
+                          MakeBooleanChecker())
             .AddAttribute("Times",
                           "The moments of the times trigger.",
                           StringValue(""),
@@ -284,6 +302,33 @@ SteeringController::CheckSettings(const TransportTraits& transport, Results& res
     {
         WarnOfPitfalls(results);
     }
+    if (m_trigger == PHASES && Steers() && !m_network.switches.empty())
+    {
+        CheckPhases(results);
+    }
+    else
+    {
+        results.WarnIfSet(*this, {"Ahead"}, "nothing is steered by phase");
+    }
+}
+
+void
+SteeringController::CheckPhases(Results& results) const
+{
+    if (m_network.nodes.empty())
+    {
+        throw InputError("steering.trigger", PHASES_NEED_HOSTS);
+    }
+    if (!DynamicCast<MaxWeightPolicy>(m_policy))
+    {
+        throw InputError("steering.policy", "has to be \"max-weight\" with the phases trigger");
+    }
+    const char* why = "with the phases trigger, circuits follow the order of each host's program";
+    results.WarnIfSet(*m_policy, {}, why);
+    results.WarnIfSet(*this, {"Demand", "Window", "StageSize", "AroundFailures", "LogLimit"}, why);
+    results.WarnIfSet(*this,
+                      {"Outage", "NoticeDelay"},
+                      "traffic waits for its circuit at its host");
 }
 
 void

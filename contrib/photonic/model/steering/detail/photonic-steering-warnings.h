@@ -21,6 +21,9 @@ constexpr const char* NO_WINDOW_WARNING =
     "the policy is only asked before the first steering.window ends, so it has no measured demand "
     "and nothing is steered; shorten the window";
 
+constexpr const char* PHASES_NEED_HOSTS =
+    "\"phases\" needs OCSs that join the hosts themselves, each host on one, as circuit rails do";
+
 } // namespace ns3::photonic
 
 #endif // PHOTONIC_STEERING_WARNINGS_H

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef PHOTONIC_EXCHANGES_H
+#define PHOTONIC_EXCHANGES_H
+
+#include "ns3/photonic-job.h"
+
+#include <map>
+
+namespace ns3::photonic::detail
+{
+
+/**
+ * Read a prepared job's programs through, and call `visit(host, place, messages by peer host)` for
+ * each operation that talks to ranks that it names. The place counts a rank's operations.
+ */
+template <typename Visitor>
+void
+ForEachExchange(const Job& job, Visitor visit)
+{
+    using enum OperationKind;
+    const auto& hosts = job.GetHosts();
+    Operation operation;
+    Round round;
+    std::map<uint32_t, uint32_t> messages;
+    for (uint32_t rank = 0; rank < hosts.size(); ++rank)
+    {
+        const auto program = job.Open(rank);
+        for (uint64_t place = 0; program->Next(operation); ++place, messages.clear())
+        {
+            if (operation.kind == COLLECTIVE)
+            {
+                const auto note = [&](uint32_t member) {
+                    ++messages[hosts[job.GetCommunicators().GetRank(operation.communicator,
+                                                                    member)]];
+                };
+                CollectiveCall call;
+                RoundPlan plan;
+                for (job.PlanCollective(operation, rank, call, plan); plan.Next(round);)
+                {
+                    std::ranges::for_each(round.sends, note, &Round::Send::member);
+                    std::ranges::for_each(round.receives, note);
+                }
+            }
+            else if ((operation.kind == SEND && operation.mode != SendMode::SIGNAL) ||
+                     (operation.kind == RECEIVE && operation.peer != ANY_SOURCE))
+            {
+                ++messages[hosts[operation.peer]];
+            }
+            visit(hosts[rank], place, messages);
+        }
+    }
+}
+
+} // namespace ns3::photonic::detail
+
+#endif // PHOTONIC_EXCHANGES_H
