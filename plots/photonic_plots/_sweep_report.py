@@ -84,7 +84,8 @@ def _search(sweep: Sweep) -> list[Section]:
     value, low, high = (format_quantity(found[k], found["unit"]) for k in ("value", "low", "high"))
     headlines = {
         f"Break-even {describe(key).name.lower()}": value,
-        "95% interval": f"{low} to {high}",
+        "95% interval, from": low,
+        "95% interval, to": high,
     }
     caption = "Whiskers are 95% intervals, with the runs of each seed paired."
     means = partial(sweeps.means_table, sweep, metric, by=sweep.varied, baseline=baseline)
