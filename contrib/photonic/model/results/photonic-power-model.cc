@@ -65,7 +65,7 @@ PowerModel::GetTypeId()
             .AddAttribute("RateExponent",
                           "A port's and a transceiver's watts grow with this power of its rate; "
                           "with 0 they are the same at every rate. Assumed.",
-                          DoubleValue(0),
+                          DoubleValue(1),
                           MakeDoubleAccessor(&PowerModel::m_rateExponent),
                           MakeDoubleChecker<double>(0, 2))
             .AddAttribute("RingMw",
