@@ -9,6 +9,7 @@ SETTINGS = {
     "network.hosts_per_tor": 37,
     "network.aggs_per_pod": 37,
     "transport.kind": "fluid",
+    "workload.pattern": "permutation",
 }
 CASES = [
     ("packet", 1, "none", "1GB"),
