@@ -21,6 +21,7 @@ NETWORKS = {
     "rotor": {"routing": "vlb", "slot": "20us"},
     "file": {"file": str(photonic.example("own-network").with_suffix(".csv"))},
     "leaf-spine": {"leaves": 4, "hosts_per_leaf": 4},
+    "rail": {"gpus_per_server": 4, "rails": "both"},
     "benes": {"segment_size": "3KB"},
     "awgr-torus": {"dimensions": [4, 4]},
     "awgr-tree": {"arity": 4, "levels": 2},
