@@ -1,5 +1,5 @@
 PYTHON ?= python3
-BENCHMARKS ?= network topologies replay steering traces sweeps results benes awgr roce fluid scheduler rails rotor
+BENCHMARKS ?= network tcp topologies replay steering traces sweeps results benes awgr roce fluid scheduler rails rotor
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 export PIP_DISABLE_PIP_VERSION_CHECK := 1

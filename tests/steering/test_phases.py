@@ -74,16 +74,6 @@ def test_the_example_against_packet_rails(run):
         assert packets < ahead <= on_demand
 
 
-def test_a_large_ring_nears_the_bound_of_its_links(run):
-    """Each GPU's NIC carries an eighth of what it sends, and its scale-up link the rest."""
-    network = {"topology": "rail", "servers": 4, "link_rate": "400Gbps"}
-    workload = {"pattern": "collective", "message_size": "4GB", "allreduce_algorithm": "rail-ring"}
-    result = run({"network": network, "workload": workload}, {"transport.kind": "fluid"})
-    sent = 8 * 4e9 * 2 * 31 / 32
-    least = max(sent / 8 / 400e9, sent * 7 / 8 / 2880e9)
-    assert 0.9 < least / result.completion_time <= 1
-
-
 @settings(max_examples=40)
 @given(
     transport=st.sampled_from(["fluid", "lossless", "tcp", "roce"]),

@@ -4,6 +4,7 @@
 #define PHOTONIC_DROPS_H
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 
 namespace ns3::photonic
@@ -42,19 +43,19 @@ struct DropCounts
     /// @return the count of one cause
     uint64_t& operator[](DropCause cause)
     {
-        return counts[static_cast<size_t>(cause)];
+        return counts[static_cast<std::size_t>(cause)];
     }
 
     /// @return the count of one cause
     uint64_t operator[](DropCause cause) const
     {
-        return counts[static_cast<size_t>(cause)];
+        return counts[static_cast<std::size_t>(cause)];
     }
 
     /// Add another's counts. @return this
     DropCounts& operator+=(const DropCounts& other)
     {
-        for (size_t cause = 0; cause < counts.size(); ++cause)
+        for (std::size_t cause = 0; cause < counts.size(); ++cause)
         {
             counts[cause] += other.counts[cause];
         }
