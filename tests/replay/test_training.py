@@ -106,3 +106,15 @@ def test_a_preset_has_the_parameters_that_its_model_is_known_for(train, name, pa
 def test_degrees_that_do_not_fit_are_refused(train, changes, cause):
     with pytest.raises(ns3_photonic.InputError, match=cause):
         train(**changes)
+
+
+@pytest.mark.parametrize("servers", [4, 5])
+def test_a_large_ring_reaches_the_bound_of_the_nics_and_the_scale_up_links(tmp_path, servers):
+    network = {"topology": "rail", "servers": servers, "gpus_per_server": 8, "rails": "packet"}
+    network |= {"link_rate": "400Gbps", "scale_up_rate": "2880Gbps"}
+    job = {"pattern": "collective", "message_size": "8GB", "allreduce_algorithm": "nccl"}
+    scenario = {"network": network, "transport": {"kind": "fluid"}, "workload": job}
+    run = ns3_photonic.run(scenario, out=tmp_path, progress=False)
+    # A GPU sends one of its eight rings through its NIC, and seven within its server.
+    bound = min(8 * 400e9, 8 / 7 * 2880e9)
+    assert 0.9 * bound < run.summary["jobs"][0]["bus_bandwidth_bps"]["allreduce"] < bound

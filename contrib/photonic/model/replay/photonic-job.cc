@@ -260,14 +260,16 @@ Job::Prepare(const std::vector<Ptr<Job>>& jobs, const Topology::Shape& shape, Re
 }
 
 void
-Job::FindServers([[maybe_unused]] const Topology::Shape& shape)
+Job::FindServers(const Topology::Shape& shape)
 {
     m_perServer.clear();
     for (uint32_t communicator = 0; communicator < m_communicators.GetCount(); ++communicator)
     {
         const auto serverOf = [&](uint32_t member) {
             const auto rank = m_communicators.GetRank(communicator, member);
-            return m_ranksPerServer ? rank / *m_ranksPerServer : m_hosts[rank];
+            const auto labelled =
+                shape.servers.empty() ? m_hosts[rank] : shape.servers[m_hosts[rank]];
+            return m_ranksPerServer ? rank / *m_ranksPerServer : labelled;
         };
         // The largest blocks of consecutive members that never span two servers.
         auto width = m_communicators.GetSize(communicator);
