@@ -121,3 +121,116 @@ def test_a_stall_counts_though_the_run_ends_in_it(tmp_path):
         )
     summary = json.loads((tmp_path / "run/summary.json").read_text())
     assert summary["longest_stall_s"] == pytest.approx(0.298, abs=1e-4)
+
+
+def flow_list(tmp_path, *rows):
+    (tmp_path / "flows.csv").write_text("\n".join(["src,dst,bytes,start", *rows]))
+    return {"trace": str(tmp_path / "flows.csv")}
+
+
+@pytest.mark.parametrize("recovery", ["linux", "ns3"])
+@pytest.mark.parametrize("connections", ["auto", "pair"])
+def test_a_small_flow_passes_a_large_one_or_is_counted(run, tmp_path, recovery, connections):
+    workload = flow_list(tmp_path, "0,1,5000000,0", "0,1,3000,0.001")
+    result = run({"recovery": recovery, "connections": connections}, PAIR, workload)
+    small = result.messages.set_index("bytes").loc[3000]
+    shares = connections == "pair"
+    assert (small.end_s - small.start_s > 200e-6) == shares
+    assert result.summary["connections"] == (1 if shares else 2)
+    assert any("1 flow waited" in warning for warning in result.summary["warnings"]) == shares
+
+
+@pytest.mark.parametrize("profile", ["datacenter", "linux"])
+def test_congestion_is_repaired_without_timeouts(run, profile):
+    network = {"hosts_per_tor": 4, "link_rate": "100Gbps", "queue_size": "256KiB"}
+    workload = {"pattern": "permutation", "message_size": "4MB"}
+    summary = run({"profile": profile}, network, workload).summary
+    assert summary["frames_dropped"] > 0
+    assert summary["timeouts"] == 0
+    assert summary["completion_time_s"] < 0.003
+
+
+@pytest.mark.parametrize(
+    "network",
+    [
+        {"taper": 4, "queue_size": "40KB"},
+        {"routing_unit": "packet", "queue_size": "60KB"},
+        {"topology": "benes", "ports": 8},
+        {"topology": "awgr-tree", "arity": 3, "levels": 2},
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("control", ["cubic", "dctcp"])
+def test_real_packets_change_no_result(run, network, control):
+    workload = {"pattern": "uniform", "messages_per_rank": 3, "message_size": "100KB"}
+    steering = OUTAGE_AT_ONCE | {"times": ["60us"], "outage_time": "300us"}
+    tables = {} if "topology" in network else {"steering": steering}
+    seen = []
+    for record in ({"tcp": True}, {"tcp": True, "pcap": True}):
+        result = run({"congestion_control": control}, network, workload, record=record, **tables)
+        seen.append((result.summary, result.messages.to_csv(), result.tcp.to_csv()))
+    assert seen[0] == seen[1]
+
+
+def test_a_window_that_a_buffer_holds_is_named(run):
+    network = PAIR | {"link_delay": "50us"}
+    workload = {"pattern": "shift", "message_size": "5MB"}
+    held = run({"receive_buffer": "64KB"}, network, workload).summary
+    assert held["buffer_limited_share"] > 0.9
+    assert any("transport.receive_buffer" in warning for warning in held["warnings"])
+    assert run({}, network, workload).summary["warnings"] == []
+
+
+@pytest.mark.parametrize(("rate", "threshold"), [("10Gbps", 30_000), ("100Gbps", 300_000)])
+def test_the_marking_threshold_follows_the_rate(run, rate, threshold):
+    network = PAIR | {"hosts_per_tor": 2, "link_rate": rate}
+    workload = {"pattern": "incast", "message_size": "2MB"}
+    automatic, explicit = (
+        run({"congestion_control": "dctcp"}, network | keys, workload).summary
+        for keys in ({}, {"ecn_threshold": threshold})
+    )
+    assert automatic["ecn_marks"] == explicit["ecn_marks"] > 0
+
+
+@pytest.mark.parametrize(
+    ("key", "loses"), [("pause_for_circuits", False), ("retransmit_on_link_up", True)]
+)
+def test_hosts_that_hear_of_circuits_stall_for_the_outage_only(run, key, loses):
+    steering = OUTAGE_AT_ONCE | {"times": ["300us"], "outage_time": "7ms", "control_delay": "60us"}
+    unaware = run({}, steering=steering).summary
+    aware = run({key: True}, steering=steering).summary
+    assert unaware["completion_time_s"] > 0.015
+    # The data takes 0.87 ms.
+    assert aware["completion_time_s"] == pytest.approx(0.00787, abs=0.0002)
+    assert (aware["frames_dropped"] > 0) == loses
+
+
+def test_a_late_notice_delays_the_repair(run):
+    steering = OUTAGE_AT_ONCE | {"times": ["300us"], "outage_time": "7ms", "notice_delay": "2ms"}
+    result = run({"retransmit_on_link_up": True}, steering=steering)
+    assert result.completion_time == pytest.approx(0.00987, abs=0.0002)
+
+
+def test_the_window_is_scaled_when_a_pair_gains_direct_links(run):
+    steering = {"policy": "max-weight", "trigger": "times", "times": ["300us"]}
+    steering |= {"outage": "drain", "outage_time": "1us"}
+    largest = [
+        run({"circuit_window_scale": scale}, steering=steering, record={"tcp": True})
+        .tcp.cwnd_bytes.max()
+        for scale in (1, 8)
+    ]
+    assert largest[1] > 4 * largest[0]
+
+
+@pytest.mark.parametrize(
+    ("transport", "key"),
+    [
+        ({"recovery": "ns3", "handshake": False}, "handshake"),
+        ({"pause_for_circuits": True}, "pause_for_circuits"),
+        ({"congestion_control": "dctcp", "hystart": True}, "hystart"),
+        ({"receive_buffer": "1MB", "max_buffer": "2MB"}, "max_buffer"),
+    ],
+)
+def test_a_key_that_can_do_nothing_warns(run, transport, key):
+    warnings = run(transport).summary["warnings"]
+    assert any(f"transport.{key} has no effect" in warning for warning in warnings)

@@ -29,4 +29,19 @@ static const Declaration g_tcpTable("tcp",
                                         {"rtt_s", "s", "The smoothed round-trip time."},
                                     });
 
+static const Declaration g_sequenceTable(
+    "sequence",
+    "retransmission or timeout of data, and about every eighth send and acknowledgement, with "
+    "`record.tcp`",
+    {
+        {"time_s", "s", "When it happened at the sender."},
+        {"src_host", "", "The host that sends."},
+        {"dst_host", "", "The host that receives."},
+        {"connection", "", "A number for each direction of a connection."},
+        {"event", "", "send, retransmit, ack or timeout."},
+        {"sequence",
+         "B",
+         "The segment's first byte, or the first that is not acknowledged, from 0."},
+    });
+
 } // namespace ns3::photonic

@@ -3,6 +3,7 @@
 #include "photonic-tcp-socket.h"
 
 #include "detail/photonic-application-socket.h"
+#include "detail/photonic-tcp-sequence-log.h"
 #include "photonic-host-tcp.h"
 
 #include "ns3/ipv4-interface.h"
@@ -287,6 +288,10 @@ ProfiledTcpSocket::ReceivedAck(Ptr<Packet> packet, const TcpHeader& header)
     }
     const auto stateBefore = m_tcb->m_congState.Get();
     const bool hasAdvanced = header.GetAckNumber() > m_txBuffer->HeadSequence();
+    if (m_context->sequences)
+    {
+        m_context->sequences->Acknowledge(this, header.GetAckNumber().GetValue());
+    }
     m_isHoldingBack = true;
     TcpSocketBase::ReceivedAck(packet, header);
     m_isHoldingBack = false;
@@ -501,6 +506,12 @@ ProfiledTcpSocket::SendDataPacket(SequenceNumber32 sequence, uint32_t maxSize, b
     m_lastSend = Now().GetTimeStep();
     const uint32_t size = TcpSocketBase::SendDataPacket(sequence, maxSize, withAck);
     m_host->GetSmallQueue().Add(GetHeaderBytes() + size);
+    if (m_context->sequences && m_endPoint)
+    {
+        const std::pair hosts(GetHostNumber(m_endPoint->GetLocalAddress()),
+                              GetHostNumber(m_endPoint->GetPeerAddress()));
+        m_context->sequences->Send(this, hosts, sequence.GetValue(), size, sentBefore > 0);
+    }
     return size;
 }
 
@@ -597,6 +608,10 @@ void
 ProfiledTcpSocket::CountTimeout()
 {
     ++m_context->timeouts;
+    if (m_context->sequences)
+    {
+        m_context->sequences->TimeOut(this);
+    }
     if (m_context->stalls && m_endPoint)
     {
         const uint32_t local = GetHostNumber(m_endPoint->GetLocalAddress());

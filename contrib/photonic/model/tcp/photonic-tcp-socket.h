@@ -22,6 +22,7 @@ namespace ns3::photonic
 class FrameSender;
 class HostTcp;
 class ProfiledTcpSocket;
+class TcpSequenceLog;
 class TcpStack;
 
 /// Start to bring an object into the processor's cache.
@@ -55,6 +56,7 @@ struct TcpContext
     /// Gives the receive and the send buffer that the settings choose for a host's rate.
     std::function<std::pair<uint32_t, uint32_t>(DataRate)> fitBuffers{};
     std::shared_ptr<TcpStack> stack{}; ///< What Linux's recovery needs besides; null with ns-3's.
+    std::shared_ptr<TcpSequenceLog> sequences{}; ///< Who writes sequence.csv, or null.
 
     /// @return a congestion control for a new connection
     Ptr<TcpCongestionOps> MakeControl();

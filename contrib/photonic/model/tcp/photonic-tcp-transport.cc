@@ -3,6 +3,7 @@
 #include "photonic-tcp-transport.h"
 
 #include "detail/photonic-tcp-connections.h"
+#include "detail/photonic-tcp-sequence-log.h"
 #include "detail/photonic-tcp-stack.h"
 
 #include "ns3/boolean.h"
@@ -36,10 +37,10 @@ SuggestThreshold(EthernetPort& port)
 
 /// Do that for all ports now, and again for those whose rate a program changes before the run.
 void
-ScaleMarking(const NodeContainer& hosts)
+ScaleMarking(Topology& topology)
 {
     std::vector<std::pair<Ptr<EthernetPort>, DataRate>> ports;
-    for (const auto& port : EthernetPort::FindAll(hosts))
+    for (const auto& port : EthernetPort::FindAll(topology))
     {
         SuggestThreshold(*port);
         ports.emplace_back(port, port->GetRate());
@@ -155,6 +156,10 @@ TcpTransport::Install(Ptr<Topology> topology)
     const auto results = topology->GetResults();
     context.listsSockets = !results->IsUnwatched();
     context.samples = results->GetOptions().tcp ? results->GetTable("tcp") : nullptr;
+    if (context.samples)
+    {
+        context.sequences = std::make_shared<TcpSequenceLog>(*results->GetTable("sequence"));
+    }
     context.stalls = topology->GetStallObserver();
     if (context.stalls && settings.rtoJitter == 0)
     {
@@ -166,7 +171,7 @@ TcpTransport::Install(Ptr<Topology> topology)
     }
     if (settings.hasLinuxRecovery && settings.ecn)
     {
-        ScaleMarking(topology->GetHosts());
+        ScaleMarking(*topology);
     }
     for (uint32_t host = 0; settings.smallQueues && host < topology->GetHosts().GetN(); ++host)
     {

@@ -4,6 +4,7 @@
 
 #include "photonic-tcp-circuits.h"
 #include "photonic-tcp-sender.h"
+#include "photonic-tcp-sequence-log.h"
 
 #include "ns3/log.h"
 #include "ns3/photonic-tcp-socket.h"
@@ -114,6 +115,10 @@ TcpSender::Receive(const TcpSegment& segment)
     delivery.mayAnswerOriginal = m_rules.timestamps ? isEchoOld : m_doubtsTimeout && !hasDuplicate;
     if (hasAdvanced)
     {
+        if (const auto& log = m_rules.context->sequences)
+        {
+            log->Acknowledge(this, segment.ack);
+        }
         m_board.Acknowledge(ack, delivery);
         m_acked = ack;
         m_timeouts = 0;
@@ -504,6 +509,10 @@ TcpSender::TimeOut(Ticks now)
                         << m_acked << ", after " << m_timeouts << " timeouts in a row");
     auto& context = *m_rules.context;
     ++context.timeouts;
+    if (context.sequences)
+    {
+        context.sequences->TimeOut(this);
+    }
     if (context.stalls)
     {
         context.stalls->NotifyTimeout(m_route.source, m_route.destination);

@@ -5,6 +5,7 @@
 #include "photonic-tcp-sender.h"
 
 #include "photonic-tcp-circuits.h"
+#include "photonic-tcp-sequence-log.h"
 
 #include "ns3/photonic-tcp-socket.h"
 
@@ -405,6 +406,10 @@ TcpSender::Transmit(uint64_t end, uint32_t length, uint8_t flags, bool isRepeat,
     segment.flags = flags | (isLast ? TcpHeader::PSH : 0) | (isFin ? TcpHeader::FIN : 0);
     segment.isEcnCapable = m_rules.ecn && (m_rules.isDctcp || (!isRepeat && segment.length > 0));
     m_rules.context->retransmissions += isRepeat;
+    if (const auto& log = m_rules.context->sequences)
+    {
+        log->Send(this, {m_route.source, m_route.destination}, segment.sequence, length, isRepeat);
+    }
     m_sentSince += length;
     m_lastSend = now;
     if (m_rules.pacing && end > 1 + uint64_t{m_rules.initialWindow} * m_rules.mss)
