@@ -308,7 +308,7 @@ LossAndNoiseGiveErrors(Case& test)
     const auto amplifier = Make<Amplifier>({{"GainDb", "50"}, {"NoiseFigureDb", "3.0103"}});
     weak.Drain(weak.Feed(amplifier));
     EXPECT_NEAR(weak[0]->GetBudget().bitErrorRate, 0.9866e-9, 0.005e-9);
-    EXPECT_INPUT_ERROR(weak[0]->Check(), "no margin");
+    EXPECT_INPUT_ERROR(weak[0]->Validate(), "no margin");
 }
 
 void
@@ -316,8 +316,9 @@ BadWiringIsRefused(Case& test)
 {
     Bench bench({31, 31, 50, 31, 31, 31});
     const auto multiplexer = bench.Feed(Make<Multiplexer>({{"Ports", "3"}, {"Name", "east"}}));
-    EXPECT_INPUT_ERROR(bench[1]->Check(), "Multiplexer \"east\": input 1 takes channel 32, not 31");
-    EXPECT_INPUT_ERROR(bench[2]->Check(), "\"east\": channel 50 is off its grid");
+    EXPECT_INPUT_ERROR(bench[1]->Validate(),
+                       "Multiplexer \"east\": input 1 takes channel 32, not 31");
+    EXPECT_INPUT_ERROR(bench[2]->Validate(), "\"east\": channel 50 is off its grid");
     EXPECT_INPUT_ERROR(multiplexer->Input(1), "\"east\": input 1 is attached twice");
     EXPECT_INPUT_ERROR(multiplexer->Output(1), "has no output 1");
     EXPECT_INPUT_ERROR(bench[0]->Output(), "of node 0: output 0 is attached twice");
@@ -332,15 +333,15 @@ BadWiringIsRefused(Case& test)
     bench.fibres.Connect(bench[3]->Output(), coupler->Input(0));
     bench.fibres.Connect(coupler->Output(), ring->Input(Microring::BUS));
     const auto back = bench.fibres.Connect(ring->Output(Microring::THROUGH), coupler->Input(1));
-    EXPECT_INPUT_ERROR(bench[3]->Check(), "Coupler \"in\" to Microring: is in a loop of light");
+    EXPECT_INPUT_ERROR(bench[3]->Validate(), "Coupler \"in\" to Microring: is in a loop of light");
     EXPECT_INPUT_ERROR(bench[3]->SetInputFibre(0, back), "is attached twice");
 
     bench.fibres.Connect(bench[4]->Output(), bench[5]->Input())
         ->SetAttribute("LossDb", StringValue("24"));
-    EXPECT_INPUT_ERROR(bench[4]->Check(), "leaves a margin of -1.00 dB");
+    EXPECT_INPUT_ERROR(bench[4]->Validate(), "leaves a margin of -1.00 dB");
 
     MakeHostPort(0)->SetReceiveFibre(bench.fibres.From(bench[5]->Output()));
-    EXPECT_INPUT_ERROR(bench[5]->Check(), "has no Transceiver");
+    EXPECT_INPUT_ERROR(bench[5]->Validate(), "has no Transceiver");
     const auto bare = MakeHostPort(1);
     bare->SetTransmitFibre(bench.fibres.To(Make<Amplifier>()->Input()));
     EXPECT_INPUT_ERROR(SendFrames(bare, 0, 1), "Amplifier: input 0 is fed by a port that has no");

@@ -138,7 +138,7 @@ Transceiver::GetBudget() const
 }
 
 void
-Transceiver::Check() const
+Transceiver::Validate() const
 {
     m_laser->Check();
 }

@@ -49,7 +49,7 @@ class Transceiver : public TunablePart
      * error comes out of Simulator::Run.
      * @throws InputError for a wavelength that a part does not take, a loop, or too little margin
      */
-    void Check() const;
+    void Validate() const;
 
     /// @copydoc TunablePart::Tune
     /// A laser that is not `Tunable` refuses.

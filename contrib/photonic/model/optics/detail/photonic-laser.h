@@ -49,7 +49,7 @@ class Laser : public LightSink, public LightSource
     Transceiver* GetPeer() const;
     /// @copydoc Transceiver::GetBudget
     LinkBudget GetBudget() const;
-    /// @copydoc Transceiver::Check
+    /// @copydoc Transceiver::Validate
     void Check() const;
 
     void Follow(uint32_t input, Lightpath& path) override;
