@@ -12,6 +12,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from chakra.schema.protobuf import et_def_pb2 as chakra
+from google.protobuf.proto import serialize_length_prefixed
 from measure import PHOTONIC, ROOT, measure, print_table
 
 import photonic_traces
@@ -63,6 +65,22 @@ def write_flows(path: Path, lines: int) -> Path:
     return path
 
 
+def write_chakra(folder: Path, nodes: int, ranks: int = 4) -> Path:
+    """Each rank has a chain of computations, with an all-reduce after every ninth."""
+    folder.mkdir()
+    values = {"comm_type": chakra.ALL_REDUCE, "comm_size": 10**6, "is_cpu_op": 0}
+    attributes = [chakra.AttributeProto(name=name, int64_val=n) for name, n in values.items()]
+    with (folder / "job.0.et").open("wb") as file:
+        for number in range(1, nodes // ranks + 1):
+            node = chakra.Node(id=number, data_deps=[number - 1] * (number > 1), duration_micros=5)
+            node.type = chakra.COMP_NODE if number % 10 else chakra.COMM_COLL_NODE
+            node.attr.extend(attributes[2 * bool(number % 10) :])
+            serialize_length_prefixed(node, file)
+    for rank in range(1, ranks):
+        (folder / f"job.{rank}.et").hardlink_to(folder / "job.0.et")
+    return folder
+
+
 def row(name: str, trace: Path, records: int, folder: Path) -> list[object]:
     command: list[str | Path] = [
         PHOTONIC,
@@ -90,6 +108,7 @@ def main() -> None:
         inputs.append(("The same, from the cache", *inputs[-1][1:]))
         inputs.append(("Fbflow", write_fbflow(folder / "fbflow", RECORDS), RECORDS))
         inputs.append(("Flow list", write_flows(folder / "flows", RECORDS // 10), RECORDS // 10))
+        inputs.append(("Chakra", write_chakra(folder / "chakra", RECORDS // 10), RECORDS // 10))
         rows = [row(*entry, folder) for entry in inputs]
     print_table(["Input", "Records", "CPU (s)", "Records/s", "Peak (MB)"], rows)
 

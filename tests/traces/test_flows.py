@@ -147,6 +147,7 @@ def test_published_flow_files(data):
     [
         ("1 0\n5 0.7\n", {}, "line 2: the probabilities end at 0.7"),
         ("5 0\n1 1\n", {}, "line 2: in a size distribution"),
+        ("0 1\n0.5 10\n1 100\n", {}, "line 3: the probabilities seem to come first"),
         ("1 0\n2 1\n", {"duration": "1h"}, "more than the limit of 20,000,000 flows"),
         ("1e9 0\n2e9 1\n", {"duration": "1ns"}, "no flow arrives"),
         ("0,1,5\n", {"window_start": "1s"}, "no flows with this window_start"),

@@ -182,6 +182,8 @@ def test_a_matrix_keeps_its_labels(saved):
         (",C,D\nA,0,9\nB,1,0\n", "took them for the same pods"),
         ("i,j,w\n0,1,5\n1,2,6\n2,0,7\n", "took line 1 for the names"),
         ("Demand in 2024\n0,1\n1,0\n", "ignored as a title: line 1"),
+        ("1,5,0\n0,0,3\n", "in the order of the labelled ones"),
+        ("0,1,2\n1,0,5\n2,3,0\n", "they look like labels"),
         ("0 1.500\n900 0\n", "as a decimal point"),
     ],
 )

@@ -42,7 +42,8 @@ def graph(kind=nx.Graph):
         TABLE.replace(",", ";").replace("2.5", "2,5").encode("utf-16"),
         TABLE.replace(",", ", ").replace("Gbps", " Gb/s"),
         TABLE.replace(",", " "),
-        "To,From,Latency (ns),Bandwidth (Gb/s)\nleaf0,h1,500,100\nleaf0,h0,500,100\nocs0,leaf0,1us,2.5\n",
+        "To,From,Latency (ns),Bandwidth (Gb/s)\n"
+        "leaf0,h1,500,100\nleaf0,h0,500,100\nocs0,leaf0,1us,2.5\n",
     ],
 )
 def test_a_table_of_links(saved, content):

@@ -18,8 +18,8 @@ void ConvertGoal(std::istream& text, const std::string& name, const std::string&
 /// Convert flows, laid out as formats/traffic.py describes, to a workload file.
 void ConvertFlows(std::istream& data, const std::string& path);
 
-/// Convert operations that wait for each other, which formats/htsim.py lays out, likewise.
-void ConvertOperations(std::istream& data, const std::string& path);
+/// Convert programs, laid out as formats/programs.py describes, to a workload file.
+void ConvertPrograms(std::istream& data, const std::string& path);
 
 /// Parse Fbflow text into the two tables that formats/fbflow.py describes.
 void ParseSamples(std::istream& text, std::ostream& samples, std::ostream& endpoints);

@@ -41,7 +41,8 @@ Expansion::ForEachRound(uint32_t rank, const Operation& operation, const Visit& 
         GetMember(operation.communicator, rank),
         IsRooted(operation.collective) ? GetMember(operation.communicator, operation.peer) : 0);
     RoundPlan plan;
-    GetStandardAlgorithm(ChooseAlgorithm(call)).plan(call, plan);
+    GetStandardAlgorithm(m_header.algorithm.empty() ? "mpich" : m_header.algorithm)
+        .plan(call, plan);
     while (plan.Next(m_round))
     {
         if (!ranks.empty())

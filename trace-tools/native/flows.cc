@@ -3,6 +3,9 @@
 #include "commands.h"
 #include "io.h"
 
+#include "ns3/photonic-collective-rounds.h"
+
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -128,36 +131,81 @@ ReadHeader(std::istream& data)
     return header;
 }
 
+int64_t
+ReadWord(std::istream& data)
+{
+    int64_t word = 0;
+    if (!Read(data, word))
+    {
+        throw InputError("programs", "they end too soon");
+    }
+    return word;
+}
+
+/// @return an operation whose `communicator` is a place in its rank's list
+Operation
+ReadOperation(std::istream& data)
+{
+    std::array<int64_t, 9> words{};
+    Read(data, words);
+    const auto [kind, mode, collective, peer, tag, amount, channel, record, request] = words;
+    Operation operation;
+    operation.kind = static_cast<OperationKind>(kind);
+    operation.mode = static_cast<SendMode>(mode);
+    operation.collective = static_cast<CollectiveKind>(collective);
+    operation.peer = peer;
+    operation.tag = tag;
+    const bool isTimed =
+        operation.kind == OperationKind::COMPUTE || operation.kind == OperationKind::SLEEP;
+    (isTimed ? operation.picoseconds : operation.bytes) = amount;
+    (isTimed ? operation.lane : operation.communicator) = channel;
+    operation.record = record;
+    operation.request = request;
+    operation.after.resize(ReadWord(data));
+    std::ranges::generate(operation.after, [&] { return ReadWord(data); });
+    return operation;
+}
+
 } // namespace
 
 void
-ConvertOperations(std::istream& data, const std::string& path)
+ConvertPrograms(std::istream& data, const std::string& path)
 {
-    const WorkloadHeader header = ReadHeader(data);
     WorkloadWriter writer(path);
-    Operation operation;
-    operation.call = 1;
-    int64_t current = -1;
-    for (std::array<int64_t, 7> fields{}; Read(data, fields);)
+    std::vector<Operation> program;
+    Operation collective;
+    for (int64_t rank = 0; (rank = ReadWord(data)) >= 0;)
     {
-        const auto [rank, kind, peer, tag, amount, line, after] = fields;
-        if (std::exchange(current, rank) != rank)
+        std::vector<std::array<int64_t, 2>> groups(ReadWord(data)); // Communicator and root.
+        std::ranges::for_each(groups, [&](auto& group) { Read(data, group); });
+        if (const int64_t count = ReadWord(data); count >= 0)
         {
-            writer.BeginRank(rank);
-            operation.request = 0;
+            program.resize(count);
+            std::ranges::generate(program, [&] { return ReadOperation(data); });
         }
-        operation.kind = static_cast<OperationKind>(kind);
-        const bool sleeps = operation.kind == OperationKind::SLEEP;
-        const bool signals = operation.kind == OperationKind::SEND;
-        operation.mode = signals ? SendMode::SIGNAL : SendMode::STANDARD;
-        operation.peer = peer;
-        operation.tag = tag;
-        operation.picoseconds = sleeps ? amount : 0;
-        operation.bytes = sleeps ? 0 : amount;
-        operation.record = line;
-        operation.after.assign(after != 0 ? 1 : 0, after);
-        ++operation.request;
-        writer.Add(operation);
+        writer.BeginRank(rank);
+        for (const Operation& operation : program)
+        {
+            if (operation.kind != OperationKind::COLLECTIVE)
+            {
+                writer.Add(operation);
+                continue;
+            }
+            const auto [communicator, root] = groups.at(operation.communicator);
+            collective = operation;
+            collective.communicator = communicator;
+            collective.peer = IsRooted(operation.collective) ? root : 0;
+            writer.Add(collective);
+        }
+    }
+    WorkloadHeader header = ReadHeader(data);
+    std::getline(data, header.algorithm, '\0');
+    header.communicatorNames.emplace_back();
+    for (uint32_t size = 0; Read(data, size);)
+    {
+        std::ranges::for_each(header.communicators.emplace_back(size),
+                              [&](uint32_t& member) { Read(data, member); });
+        std::getline(data, header.communicatorNames.emplace_back(), '\0');
     }
     writer.Finish(header);
 }

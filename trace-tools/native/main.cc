@@ -14,7 +14,7 @@ namespace
 constexpr const char* USAGE = R"(photonic-convert is the native part of `photonic trace`.
   dumpi|dumpi-text OUT FOLDER CLOCK POLL_GAP_NS TYPE_SIZE < paths, each ended by a zero byte
   goal OUT NAME < text
-  flows|operations OUT < data
+  flows|programs OUT < data
   samples OUT ENDPOINTS < text
   summary|matrix|p2p-matrix|header OUT WORKLOAD
   to-goal OUT WORKLOAD WARNINGS
@@ -81,9 +81,9 @@ Run(const std::vector<std::string>& arguments)
     {
         ConvertFlows(std::cin, arguments[1]);
     }
-    else if (arguments.size() == 2 && arguments[0] == "operations")
+    else if (arguments.size() == 2 && arguments[0] == "programs")
     {
-        ConvertOperations(std::cin, arguments[1]);
+        ConvertPrograms(std::cin, arguments[1]);
     }
     else if (arguments.size() >= 3)
     {

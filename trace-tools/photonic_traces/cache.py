@@ -164,6 +164,8 @@ def workload_file(
         return source.files[0].absolute()
     rate = float(host_rate_bps) if host_rate_bps else None
     traffic = (ranks, rate, seed) if is_generated(trace, options) else (None, None, 0)
+    if source.format in FORMATS and not FORMATS[source.format].is_random:
+        traffic = (ranks, None, 0)
     key = _digest(_fingerprint(source.files), options.model_dump(), traffic, _converter_version())
     entry = cache_folder() / f"{key}.workload"
     if _is_intact(entry):

@@ -126,7 +126,7 @@ def _command(function: Callable[..., None]) -> None:
             "ranks",
             int | None,
             None,
-            f"{generated}the ranks; 16, or as many as the pairs name.",
+            "Distributions, pair matrices and AICB: the ranks; 16, or as many as the file names.",
             min=1,
             max=MAX_RANKS,
         ),
@@ -153,7 +153,7 @@ def _shown(key: str, value: Any) -> tuple[str, str]:
 
 def _print_info(facts: dict[str, Any]) -> None:
     for key, value in facts.items():
-        if value is not None and key not in ("schema_version", "calls", "sizes", "warnings"):
+        if key != "schema_version" and not isinstance(value, list | dict | None):
             label, text = _shown(key, value)
             print(f"{label.replace('_', ' '):22}{text}")
     if facts["calls"]:

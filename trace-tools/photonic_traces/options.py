@@ -79,6 +79,18 @@ class ConvertOptions(BaseModel):
         le=2**31 - 1,
         description="DUMPI: the bytes assumed for a datatype whose size the trace does not show.",
     )
+    flop_rate: float = Field(
+        default=400e12,
+        ge=1,
+        le=1e30,
+        description="Chakra: the operations that a GPU does in a second, for computations that "
+        "have num_ops and no duration.",
+    )
+    comm_size_unit: _OpenSize = Field(
+        default="auto",
+        description="Chakra: the bytes in one unit of comm_size. auto is 2 for STAGE's traces, "
+        "which count elements, and 1 for the others.",
+    )
     granularity: Literal["host", "rack", "pod"] = Field(
         default="host", description="Fbflow: what one rank stands for."
     )

@@ -8,12 +8,13 @@ from pathlib import Path
 
 from photonic_traces.detection import detect
 from photonic_traces.errors import TraceError
-from photonic_traces.formats import dumpi_files
+from photonic_traces.formats import chakra_files, dumpi_files, rank_files, registry
 from photonic_traces.formats.job import Source as Source
 from photonic_traces.io import archives, atomic, streams
 
 ARCHIVE = "archive"
 _DUMPI = ("dumpi-text", "dumpi")
+_BY_RANK = ("dumpi", "dumpi-text", "chakra")
 _MAX_DEPTH = 6
 _MAX_NESTING = 3
 _PAPERWORK = re.compile(
@@ -42,16 +43,19 @@ def _levels(folder: Path) -> Iterator[list[Path]]:
         folders = [entry for entry in entries if entry.is_dir() and not entry.is_symlink()]
 
 
-def _dumpi_among(folder: Path, files: list[Path], wanted: str) -> Source | None:
+def _ranks_among(folder: Path, files: list[Path], wanted: str) -> Source | None:
+    """Return the trace that has a file for each rank, if there is one."""
     metas = [path for path in files if dumpi_files.is_meta(path)]
-    if metas and wanted != "dumpi-text":
+    if metas and wanted in ("auto", "dumpi"):
         return locate(_one(folder, metas), wanted)
     found: dict[str | None, list[Path]] = {}
-    for group in dumpi_files.numbered(files).values():
+    for group in rank_files.numbered(files).values():
         filled = next((path for path in group.values() if path.stat().st_size), None)
         if filled:
-            found.setdefault(dumpi_files.rank_format(filled), []).append(filled)
-    for name in ("dumpi", "dumpi-text"):
+            name = dumpi_files.rank_format(filled)
+            is_chakra = not name and chakra_files.is_rank_file(filled)
+            found.setdefault("chakra" if is_chakra else name, []).append(filled)
+    for name in _BY_RANK:
         if name in found and wanted in ("auto", name):
             return locate(_one(folder, found[name]), name)
     return None
@@ -60,9 +64,7 @@ def _dumpi_among(folder: Path, files: list[Path], wanted: str) -> Source | None:
 def _in_folder(folder: Path, wanted: str) -> Source:
     others: list[Path] = []
     for files in _levels(folder):
-        if wanted in ("auto", "dumpi", "dumpi-text") and (
-            source := _dumpi_among(folder, files, wanted)
-        ):
+        if wanted in ("auto", *_BY_RANK) and (source := _ranks_among(folder, files, wanted)):
             return source
         others = others or files
     if packed := [path for path in others if archives.is_archive(path)]:
@@ -87,6 +89,9 @@ def locate(trace: str | os.PathLike[str], wanted: str = "auto") -> Source:
     with streams.reading(path):
         if path.is_dir():
             return _in_folder(path, wanted)
+        # ASTRA-sim names a trace by what its files begin with.
+        if not path.exists() and (first := Path(f"{path}.0.et")).is_file():
+            path = first
         if not path.is_file():
             cause = "not a regular file" if path.exists() else "no such file or folder"
             raise TraceError(f"{path}: {cause}")
@@ -97,7 +102,8 @@ def locate(trace: str | os.PathLike[str], wanted: str = "auto") -> Source:
         if archives.is_archive(path):
             return Source(ARCHIVE, [path])
         name = detect(path) if wanted == "auto" else wanted
-        return Source(name, dumpi_files.of_rank_file(path) if name in _DUMPI else [path])
+        module = registry.module(name)
+        return Source(name, module.files(path) if hasattr(module, "files") else [path])
 
 
 @contextmanager

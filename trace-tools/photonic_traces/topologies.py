@@ -15,7 +15,7 @@ _FORMATS = (graphs, link_table, hpcc)
 
 
 def load_topology(source: str | PathLike[str] | Any) -> PlainFile:
-    """Return a topology file, or a NetworkX graph, in the plain form. That holds the warnings too."""
+    """Return a topology file or a NetworkX graph in the plain form, with its warnings inside."""
     if not isinstance(source, str | PathLike):
         network = Network("the graph")
         graphs.read_graph(source, network)

@@ -15,9 +15,13 @@ def is_announced(probe: Probe) -> bool:
     return dumpi_files.rank_format(probe.path) == "dumpi"
 
 
+def files(path: Path) -> list[Path]:
+    return dumpi_files.of_rank_file(path)
+
+
 def convert(job: Job, seekable: Callable[[Path, Path], Path]) -> None:
     """`seekable` returns a rank's file, or the plain copy that it makes at its second argument."""
-    files = {
+    copies = {
         seekable(path, job.scratch / f"rank-{rank}.copy"): path
         for rank, path in enumerate(job.source.files)
     }
@@ -27,12 +31,12 @@ def convert(job: Job, seekable: Callable[[Path, Path], Path]) -> None:
     try:
         native.run(
             [job.source.format, job.target, job.scratch, *choices],
-            (os.fsencode(path) + b"\0" for path in files),
+            (os.fsencode(path) + b"\0" for path in copies),
             job.progress,
         )
     except TraceError as error:
         place, _, cause = str(error).partition(": ")
-        raise TraceError(f"{files.get(Path(place), place)}: {cause}") from None
+        raise TraceError(f"{copies.get(Path(place), place)}: {cause}") from None
 
 
 def _decompressed(path: Path, copy: Path) -> Path:

@@ -1,15 +1,14 @@
 """Which files make up a DUMPI trace."""
 
 import re
-from collections.abc import Sequence
 from pathlib import Path
 
 from photonic_traces.errors import TraceError
+from photonic_traces.formats.rank_files import in_rank_order, numbered
 from photonic_traces.io import streams
 from photonic_traces.options import MAX_RANKS
 
 MAGIC = b"\xff\xaa\xddDUMPI"
-_RANK_FILE = re.compile(r"(.*?)(\d+)((?:\.[A-Za-z]\w*)*)")
 
 
 def is_meta(path: Path) -> bool:
@@ -28,15 +27,6 @@ def rank_format(path: Path) -> str | None:
     return "dumpi-text" if b" entering at walltime " in start.replace(b"\0", b"") else None
 
 
-def numbered(paths: Sequence[Path]) -> dict[tuple[Path, str, str], dict[int, Path]]:
-    """Group the files whose names end in a number by folder, prefix and ending."""
-    groups: dict[tuple[Path, str, str], dict[int, Path]] = {}
-    for path in paths:
-        if match := _RANK_FILE.fullmatch(path.name):
-            groups.setdefault((path.parent, match[1], match[3]), {})[int(match[2])] = path
-    return groups
-
-
 def read_meta(meta: Path) -> tuple[int, str]:
     """Return the number of ranks, and the prefix of their files."""
     values = {}
@@ -47,18 +37,6 @@ def read_meta(meta: Path) -> tuple[int, str]:
     if not re.fullmatch("[0-9]{1,9}", ranks) or not 1 <= int(ranks) <= MAX_RANKS:
         raise TraceError(f"{meta}: numprocs: expected a number of ranks from 1 to {MAX_RANKS:,}")
     return int(ranks), values.get("fileprefix", _stem(meta)).rpartition("/")[2]
-
-
-def in_rank_order(files: dict[int, Path], ranks: int | None = None) -> list[Path]:
-    """Return one file for each rank, or name the first that is missing."""
-    ranks = ranks or max(files) + 1
-    for rank in range(ranks):
-        if rank not in files:
-            ((folder, start, ending),) = numbered(list(files.values()))
-            raise TraceError(
-                f"{folder / f'{start}{rank:04d}{ending}'}: the file of rank {rank} is missing"
-            )
-    return [files[rank] for rank in range(ranks)]
 
 
 def of_meta(meta: Path, wanted: str) -> list[Path]:

@@ -11,6 +11,10 @@ def is_announced(probe: Probe) -> bool:
     return dumpi_files.rank_format(probe.path) == "dumpi-text"
 
 
+def files(path: Path) -> list[Path]:
+    return dumpi_files.of_rank_file(path)
+
+
 def _plain(path: Path, copy: Path) -> Path:
     if streams.is_plain_text(path) and not streams.is_compressed(path):
         return path

@@ -5,17 +5,13 @@ have arrived, and it signals the targets on other ranks. Signals cross no networ
 """
 
 import re
-from array import array
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import chain
 
-from photonic_traces import native
 from photonic_traces.errors import TraceError
-from photonic_traces.formats import traffic
-from photonic_traces.formats.arrays import np
+from photonic_traces.formats import programs, traffic
 from photonic_traces.formats.job import Job, Probe
+from photonic_traces.formats.programs import Kind, Program
 from photonic_traces.io import streams
 from photonic_traces.io.cells import Row, excerpt
 from photonic_traces.io.table import Table
@@ -27,9 +23,6 @@ _KINDS = ("oneshot", "multishot", "barrier")
 _ANY = 2**63 - 1
 _OF_FLOW = dict.fromkeys(("id", "msg", "prio", "trigger", *_FIRES), _ANY)
 _OF_FLOW |= {"size": MAX_BYTES, "start": MAX_PICOSECONDS}
-# The native converter's OperationKind.
-_SLEEP, _SIGNAL, _PUT, _RECEIVE = 1, 2, 3, 4
-_ANY_SOURCE = -1
 
 
 @dataclass
@@ -153,33 +146,34 @@ class _Matrix:
                 raise TraceError(f"{place}: it waits for trigger {number}, {cause}")
 
 
-def _operations(matrix: _Matrix) -> Iterator[bytes]:
-    """Yield rank, kind, peer, tag, amount, line and `after` of each operation, rank by rank."""
+def _programs(matrix: _Matrix) -> dict[int, Program]:
     flows = matrix.flows
-    programs: dict[int, array[int]] = defaultdict(lambda: array("q"))
-
-    def add(rank: int, *fields: int, after: int = 0) -> int:
-        programs[rank].extend((rank, *fields, after))
-        return len(programs[rank]) // 7
-
+    ranks: dict[int, Program] = defaultdict(Program)
     # A trigger's signals carry the place of its first target as their tag, and a relayed one that
     # of its own target, which is then not the first.
     tags = {number: each.targets[0] for number, each in matrix.triggers.items() if each.targets}
-    begins = {}
+    begins: dict[int, list[int]] = {}
     for number, tag in tags.items():
         trigger, (home, _, _, _, line) = matrix.triggers[number], flows[tag]
-        heard = [add(home, _RECEIVE, _ANY_SOURCE, tag, 0, line) for _ in range(trigger.firings)]
+        heard = [
+            ranks[home].add(Kind.RECEIVE, 0, line, peer=programs.ANY_SOURCE, tag=tag)
+            for _ in range(trigger.firings)
+        ]
         for turn, target in enumerate(trigger.targets):
-            begins[target] = heard[trigger.needed(turn) - 1]
-            if (rank := flows[target][0]) != home:
-                add(home, _SIGNAL, rank, target, 0, line, after=begins[target])
-                begins[target] = add(rank, _RECEIVE, home, target, 0, flows[target][4])
+            fired = begins[target] = [heard[trigger.needed(turn) - 1]]
+            rank, _, _, _, line = flows[target]
+            if rank != home:
+                ranks[home].add(
+                    Kind.SEND, 0, line, peer=rank, tag=target, after=fired, signals=True
+                )
+                begins[target] = [ranks[rank].add(Kind.RECEIVE, 0, line, peer=home, tag=target)]
     for index, (src, dst, size, start, line) in sorted(enumerate(flows), key=lambda f: f[1][3]):
-        after = add(src, _SLEEP, 0, 0, start, line) if start else begins.get(index, 0)
-        put = add(src, _PUT, dst, 0, size, line, after=after)
+        add = ranks[src].add
+        after = [add(Kind.SLEEP, start, line)] if start else begins.get(index, [])
+        arrived = [add(Kind.PUT, size, line, peer=dst, after=after)]
         for tag in (tags[number] for number in matrix.fires.get(index, ()) if number in tags):
-            add(src, _SIGNAL, flows[tag][0], tag, 0, line, after=put)
-    return (programs[rank].tobytes() for rank in sorted(programs))
+            add(Kind.SEND, 0, line, peer=flows[tag][0], tag=tag, after=arrived, signals=True)
+    return ranks
 
 
 def read(job: Job) -> traffic.Traffic | None:
@@ -196,9 +190,12 @@ def read(job: Job) -> traffic.Traffic | None:
     changed = job.options.model_dump(exclude_defaults=True)
     for key in ("window_start", "window_length", "renumber"):
         warnings += [f"{key} has no effect on flows with triggers"] * (key in changed)
-    facts = {"triggered": len(triggered), "duration_s": None, "first_start_s": min(starts) / 1e12}
-    whole = traffic.Traffic(
-        np.array(matrix.flows, traffic.FLOW), matrix.nodes, None, facts, warnings
-    )
-    native.run(["operations", job.target], chain(traffic.header(whole, job), _operations(matrix)))
+    facts = {
+        "records": len(matrix.flows),
+        "triggered": len(triggered),
+        "first_start_s": min(starts) / 1e12,
+    }
+    ranks = matrix.nodes or 1 + max(max(flow[:2]) for flow in matrix.flows)
+    header = programs.Header(ranks, facts=facts, warnings=warnings)
+    programs.write(job, header, ((rank, each, ()) for rank, each in _programs(matrix).items()))
     return None

@@ -156,6 +156,10 @@ def load_matrix(path: str | PathLike[str], most: int = MAX_MATRIX_SIZE) -> Matri
     if _ends_in_totals(matrix):
         table.warn("took the last row and column for a pod, although they are the others' sums")
     order = sorted(range(size), key=(_numbers(labels) or list(range(size))).__getitem__)
+    if order != sorted(order) and not (header and labels is senders):
+        table.warn("took the unlabelled rows or columns to be in the order of the labelled ones")
+    if not labels and size > 2 and rows[0].cells[1:] == senders[1:] and _numbers(senders[1:]):
+        table.warn("took the first row and column for demand, although they look like labels")
     return Matrix(
         [[matrix[row][places[column]] for column in order] for row in order],
         [labels[index] for index in order] if labels else [],

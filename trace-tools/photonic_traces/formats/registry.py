@@ -3,6 +3,7 @@
 read(job)            Returns its Traffic, or writes `job.target` itself and returns None.
 is_announced(probe)  Optional: whether a magic number, a keyword or a header names the format.
 fits(table)          Optional: whether a table that names no format has its shape.
+files(path)          Optional: all the files of a trace, given that of one rank.
 
 The first format that is announced wins, and then the first that fits. Telling a format imports
 every module, so they load heavy libraries only when they read.
@@ -17,7 +18,9 @@ class Entry(NamedTuple):
     options: tuple[str, ...] = ()
     """The fields of ConvertOptions that it reads. Any other that is set brings a warning."""
     is_generated: bool = False
-    """Whether it only describes traffic, so that flows are drawn from it."""
+    """Whether it only describes traffic, and is fitted to the job's ranks, link rate and seed."""
+    is_random: bool = True
+    """If it is generated: whether the rate and the seed count, besides the ranks."""
 
 
 _DUMPI = ("clock", "poll_gap", "unknown_type_size")
@@ -29,7 +32,9 @@ FORMATS = {
     "workload": Entry(),
     "dumpi": Entry(_DUMPI),
     "dumpi-text": Entry(_DUMPI),
+    "chakra": Entry(("flop_rate", "comm_size_unit")),
     "goal": Entry(),
+    "aicb": Entry(is_generated=True, is_random=False),
     "htsim": Entry(_FLOWS),
     "coflow": Entry(_FLOWS),
     "fbflow": Entry((*_WINDOW, "granularity", "keep")),

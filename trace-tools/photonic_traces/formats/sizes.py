@@ -97,6 +97,8 @@ def _distribution(records: Records, rows: Iterable[Row], unit: int) -> tuple[Arr
         raise table.error(last, f"the probabilities end at {cumulative[-1]:g}, not 1 or 100")
     if sizes[-1] < 1:
         raise table.error(last, "no size is above 0")
+    if sizes[-1] == 1 and np.any(sizes % 1):
+        raise table.error(last, 'the probabilities seem to come first; set columns = "cdf,bytes"')
     # What the first row's probability leaves below it has that row's size.
     sizes[0] = sizes[1]
     return sizes, cumulative / cumulative[-1]

@@ -125,7 +125,7 @@ def _in_order(flows: Array) -> Iterator[bytes]:
         yield flows.take(order[start : start + _CHUNK]).tobytes()
 
 
-def header(traffic: Traffic, job: Job) -> Iterator[bytes]:
+def _header(traffic: Traffic, job: Job) -> Iterator[bytes]:
     """Yield what the native converter reads before the flows."""
     flows = traffic.flows
     ranks = max(traffic.ranks, int(flows["src"].max()) + 1, int(flows["dst"].max()) + 1)
@@ -157,4 +157,4 @@ def write(traffic: Traffic, job: Job) -> None:
     is_generated = FORMATS[job.source.format].is_generated
     if job.options.renumber and traffic.origins is None and not is_generated:
         traffic.ranks = len(renumber(flows))
-    native.run(["flows", job.target], chain(header(traffic, job), _in_order(flows)))
+    native.run(["flows", job.target], chain(_header(traffic, job), _in_order(flows)))

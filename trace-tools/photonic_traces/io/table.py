@@ -139,7 +139,7 @@ class Table:
             if number >= first and (cells := split(line, self.separator)):
                 row = Row(number, cells)
                 # Files that were joined repeat their header.
-                if row.is_comment or cells in headings:
+                if not cells[0].isdigit() and (row.is_comment or cells in headings):
                     continue
                 is_indented = self._margin and not any(cells[: self._margin])
                 yield Row(number, cells[self._margin :]) if is_indented else row
@@ -153,7 +153,9 @@ class Table:
         if found < count:
             raise self.error(counts, f"declares {count} {what}, but {found} follow")
         if extra := sum(is_data(row.cells[0]) or data_share(row.cells) >= 0.5 for row in rows):
-            self.warn(f"left out the {extra} {what} after the {count} that the first line declares")
+            self.warn(
+                f"left out the {extra} {what} after the {count} that line {counts.line} declares"
+            )
 
     def header(self, columns: Sequence[Column]) -> Row | None:
         """Return the row that names all the required columns, if there is one."""
@@ -294,7 +296,7 @@ class Records:
     def checked(self, rows: Iterable[Row]) -> Iterator[Row]:
         """Yield the rows, and see that none of their cells goes unnoticed."""
         for row in rows:
-            if TOTAL.fullmatch(row.cells[0]):
+            if not row.cells[0].isdigit() and TOTAL.fullmatch(row.cells[0]):
                 self.table.warn(f"left out the totals in line {row.line}")
                 continue
             if len(row.cells) > self.width:
@@ -315,9 +317,11 @@ class Records:
     def integer(self, row: Row, name: str, limit: int) -> int:
         """Return a whole number from 0 to the limit, in the column's smallest unit."""
         index, scale = self._places[name]
-        units, text = self._columns[name].units, self.text(row, name)
-        if units is None or (text.isdigit() and scale != NO_UNIT):
-            return self.table.integer(row, index, name, limit // scale) * scale
+        text = row.cells[index] if index < len(row.cells) else ""
+        if len(text) < 20 and text.isdecimal() and 0 <= (whole := int(text) * scale) <= limit:
+            return whole
+        if (units := self._columns[name].units) is None:
+            return self.table.integer(row, index, name, limit)
         value = self.number(row, name)
         if value > limit:
             raise self.table.error(
