@@ -67,6 +67,7 @@ def test_a_flow_list(saved, load, content):
         ('src,dst,bytes,start\n0,1,100,"1.250"\n', 'line 2: start: "1.250" could be'),
         ('src,dst,bytes\n0,1,"1.000"\n', 'line 2: bytes: "1.000" could be'),
         ('src,dst,size\n0,1,"1,250 KB"\n', 'line 2: bytes: "1,250" could be'),
+        ("src,dst,size_bits,start_ms\n0,1,800,5\n", 'line 1: .* or unit: "size_bits"'),
         ("src,dst,size_Mb\n0,1,100\n", 'line 1: "Mb" could be bits or bytes'),
         ("src,dst,sizeGib\n0,1,100\n", 'line 1: "Gib" could be bits or bytes'),
         pytest.param("src,dst,bytes\n0,1,1" + "," * 2**20 + "x", "line 2: more than", id="long"),
@@ -89,6 +90,7 @@ def test_a_doubtful_flow_list(saved, load, content, message):
         ("host 3 sent 4 some 500 more\n0 1 8\n", 'line 1 ("host 3 sent 4 some 500 more")'),
         ("src,,dst,bytes\n0,,1,8\n0,7,1,8\n", "ignored column 2, which has no name"),
         ("name,src,dst,bytes\nx,0,1,8\nTotal,0,1,8\n", "left out the totals in line 3"),
+        ("src,dst,size\n# sizes in KB\n0,1,8\n", 'line 2 ("# sizes in KB")'),
         ("# j i n\n0 1 8\n", "took the columns as src, dst, bytes"),
     ],
 )
@@ -154,6 +156,7 @@ def test_a_bad_placement(saved, content, message):
         ",B,A\nA,1.5,0\nB,0,5e9\n",
         "B,A,pod\n1.5,0,A\n0,5e9,B\n",
         ",A,B,Note\nA,0,1.5,x\nB,5e9,0,y\n",
+        ",Total,A,B\nTotal,7,5e9,1.5\nA,1.5,0,1.5\nB,5e9,5e9,0\n",
         "#,B,A\nA,1.5,0\nB,0,5e9\n",
         "B A\nA 1.5 0\nB 0 5e9\n",
         "src,1,0\n1,0,5e9\n0,1.5,0\n",
@@ -184,6 +187,7 @@ def test_a_matrix_keeps_its_labels(saved):
         ("Demand in 2024\n0,1\n1,0\n", "ignored as a title: line 1"),
         ("1,5,0\n0,0,3\n", "in the order of the labelled ones"),
         ("0,1,2\n1,0,5\n2,3,0\n", "they look like labels"),
+        ("0,1,500\n1,2,600\n2,0,700\n", "they look like src, dst and bytes"),
         ("0 1.500\n900 0\n", "as a decimal point"),
     ],
 )

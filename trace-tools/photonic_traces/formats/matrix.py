@@ -80,6 +80,16 @@ def _take_last_column(table: Table, header: Row, rows: list[Row]) -> None:
         cells[:0] = [last] * are_labels
 
 
+def _move_totals_last(header: Row | None, rows: list[Row]) -> None:
+    rows.sort(key=lambda row: bool(_TOTAL.fullmatch(row.cells[0])))
+    # The header may lack its corner, so columns count from the right.
+    for back in range(2, len(rows[0].cells)) if header else ():
+        if header and back <= len(header.cells) and _TOTAL.fullmatch(header.cells[-back]):
+            for _, cells in (header, *rows):
+                cells.append(cells.pop(max(-back, -len(cells))))
+            return
+
+
 def _matched(table: Table, header: Row, senders: list[str], receivers: list[str]) -> list[int]:
     """Return the column of each row's pod."""
     keys = [[label.casefold() for label in labels] for labels in (senders, receivers)]
@@ -128,12 +138,13 @@ def load_matrix(path: str | PathLike[str], most: int = MAX_MATRIX_SIZE) -> Matri
     is_full = header and all(len(row.cells) == len(header.cells) > 2 for row in rows)
     if header and is_full and not any(is_data(row.cells[-1]) for row in rows):
         _take_last_column(table, header, rows)
+    _move_totals_last(header, rows)
     width = len(rows[0].cells)
     if len(rows) > 1 and _TOTAL.fullmatch(rows[-1].cells[0]):
         table.warn(f"left out the totals in line {rows.pop().line}")
     has_totals = bool(header and _TOTAL.fullmatch(header.cells[-1])) and width > len(rows)
     if has_totals:
-        table.warn("left out the totals in the last column")
+        table.warn("left out the column of totals")
     size, senders = len(rows), [row.cells[0] for row in rows]
     is_wider = width - has_totals == size + 1
     skip = int(not any(map(is_data, senders)) or (is_wider and bool(_numbers(senders))))
@@ -160,6 +171,9 @@ def load_matrix(path: str | PathLike[str], most: int = MAX_MATRIX_SIZE) -> Matri
         table.warn("took the unlabelled rows or columns to be in the order of the labelled ones")
     if not labels and size > 2 and rows[0].cells[1:] == senders[1:] and _numbers(senders[1:]):
         table.warn("took the first row and column for demand, although they look like labels")
+    ends = {value for row in matrix for value in row[:2]}
+    if not labels and size == 3 and ends <= {0, 1, 2, 3} and min(row[2] for row in matrix) > 3:
+        table.warn("took the rows for a matrix, although they look like src, dst and bytes")
     return Matrix(
         [[matrix[row][places[column]] for column in order] for row in order],
         [labels[index] for index in order] if labels else [],

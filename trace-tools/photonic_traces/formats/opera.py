@@ -12,6 +12,8 @@ def fits(table: Table) -> bool:
     if not any(last) or any(value != int(value) for value in last):
         return False
     if table.separator not in " \t":
+        if table.is_headed(4) and not table.heading[-1].is_comment:
+            return False
         raise table.error(rows[0], columns.FOURTH_IS_UNCLEAR.format("opera (nanoseconds)"))
     return True
 
@@ -19,9 +21,9 @@ def fits(table: Table) -> bool:
 def read(job: Job) -> traffic.Traffic:
     records = Table(job.path, job.progress).records(columns.OPERA)
     result = flows.collect(job, records, records)
-    if job.options.format == "auto" and traffic.duration_s(result.flows) < 1e-6:
+    if job.options.format == "auto":
         result.warnings.append(
-            "took the fourth column as Opera's nanoseconds, so all flows start within 1 µs; "
-            "if it is seconds, add the header src dst bytes start"
+            "took the fourth column as Opera's nanoseconds; if it is seconds, add the header "
+            'src dst bytes start, and if not, format = "opera" confirms it'
         )
     return result

@@ -237,7 +237,13 @@ class Records:
             raise table.error(Row(0, []), f"expected the names {', '.join(required)} among them")
         last = table.heading[-1] if table.heading and not width else None
         if last and (not table.sample or self._is_foreign_header(last)):
-            raise table.error(last, f"expected a header with the columns {', '.join(required)}")
+            unknown = [
+                cell for cell in last.cells[:20] if not any(c.scale_named_by(cell) for c in columns)
+            ]
+            hint = f"; no such column or unit: {excerpt(unknown)}" if any(unknown) else ""
+            raise table.error(
+                last, f"expected a header with the columns {', '.join(required)}{hint}"
+            )
         if not len(required) <= self.width <= len(columns):
             raise table.error(
                 table.sample[0],
@@ -280,7 +286,13 @@ class Records:
             names = ", ".join(excerpt([name])[1:-1] for name in self.unused[:20])
             table.warn(f"ignored {names}: no column of that name is read")
         if header.line:
-            table.pass_over([row for row in table.heading if row.line < header.line])
+            table.pass_over(
+                [
+                    r
+                    for r in table.heading
+                    if r.line < header.line or (r.is_comment and r.line > header.line)
+                ]
+            )
             return
         table.pass_over(table.heading[: -1 if table.is_headed(self.width) else None])
         if table.sample and max(table.widths) != self.width:
