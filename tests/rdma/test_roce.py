@@ -173,6 +173,34 @@ def test_a_steered_fibre_returns_pauses_out_of_band(run):
     assert any("out of band" in warning for warning in summary["warnings"])
 
 
+@pytest.mark.parametrize("watchdog", ["0s", "1ms"])
+def test_a_ring_deadlocks_unless_it_has_a_watchdog(run, tmp_path, watchdog):
+    links = [f"h{n},s{n},10Gbps,1us\ns{n},s{(n + 1) % 5},10Gbps,1us\n" for n in range(5)]
+    (tmp_path / "ring.csv").write_text("a,b,rate,delay\n" + "".join(links))
+    changes = {"network.topology": "file", "network.file": str(tmp_path / "ring.csv")}
+    changes |= {"network.shared_buffer": "200KB", "transport.pfc_watchdog": watchdog} | NO_CONTROL
+    changes |= {"transport.ack_timeout": "3ms", "transport.retries": 1000}
+    summary = run(None, changes, [(n, (n + 2) % 5, 300_000, 0) for n in range(5)]).summary
+    if watchdog == "0s":
+        assert summary["reason"].startswith("PFC deadlock")
+        assert all(f"from s{n} to s{(n + 1) % 5}" in summary["reason"] for n in range(5))
+    else:
+        assert summary["completed"]
+        assert summary["drops"]["watchdog"] > summary["pfc_watchdog_trips"] > 0
+
+
+def test_a_duplex_circuit_carries_its_own_pauses(run):
+    changes = {"transport.kind": "roce", "network.shared_buffer": "1MB"} | NO_CONTROL
+    changes |= {"network.topology": "dragonfly", "network.duplex": True}
+    changes |= {"network.groups": 2, "network.static_links": [], "network.ocs_count": 1}
+    changes |= {"steering.policy": "max-weight", "workload.pattern": "incast"}
+    changes["network.host_rate"] = "1Gbps"
+    result = run(None, changes | {"workload.message_size": "200KB"})
+    paused = result.table("pauses").merge(result.table("links"), on="link")
+    assert (paused["ocs"] >= 0).any()
+    assert result.summary["pause_frames_out_of_band"] == result.summary["frames_dropped"] == 0
+
+
 @settings(max_examples=30)
 @given(
     topology=st.sampled_from(["fat-tree", "dragonfly"]),

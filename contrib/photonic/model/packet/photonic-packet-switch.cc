@@ -421,7 +421,7 @@ PacketSwitch::Forward(Transit&& frame)
         return;
     }
     auto& egress = *m_ports[port];
-    if (m_buffer && egress.m_flowControl && egress.m_flowControl->IsDiscarding(frame.priority))
+    if (m_buffer && m_buffer->HasDiscarded() && egress.m_flowControl->IsDiscarding(frame.priority))
     {
         egress.Discard(frame, DropCause::WATCHDOG);
         return;

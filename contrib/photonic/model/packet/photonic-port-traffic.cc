@@ -51,6 +51,7 @@ class EthernetPort::ArrivalEvent : public EventImpl
         m_frame = &frame;
         m_receiver = frame.receiver;
         m_nextSwitch = nextSwitch;
+        m_plain = nextSwitch ? nullptr : frame.plain.get();
     }
 
   private:
@@ -60,6 +61,7 @@ class EthernetPort::ArrivalEvent : public EventImpl
         __builtin_prefetch(m_frame);
         __builtin_prefetch(&m_frame->plain);
         __builtin_prefetch(&m_port->m_queuedBytes);
+        __builtin_prefetch(m_plain);
         if (m_receiver)
         {
             __builtin_prefetch(&m_receiver->m_frames);
@@ -77,6 +79,7 @@ class EthernetPort::ArrivalEvent : public EventImpl
     const Transit* m_frame{nullptr};
     const EthernetPort* m_receiver{nullptr};
     const PacketSwitch* m_nextSwitch{nullptr};
+    const PlainPacket* m_plain{nullptr};
 };
 
 EthernetPort::EthernetPort()
@@ -251,7 +254,7 @@ EthernetPort::CatchUpByClass(Ticks now)
         {
             Mark(frame, behind);
         }
-        if (m_flowControl)
+        if (frame.arrival < m_classes->GetLastResume())
         {
             m_flowControl->NoteDelay(frame);
         }
@@ -462,7 +465,7 @@ EthernetPort::SetPaused(uint8_t priorities)
 {
     const Ticks now = NowInTicks();
     CatchUp(now);
-    m_classes->SetPaused(priorities);
+    m_classes->SetPaused(priorities, now);
     Restart(now);
     TellSenders();
     m_pauseTrace(priorities);

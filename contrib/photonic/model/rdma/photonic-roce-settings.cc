@@ -298,6 +298,19 @@ RoceTransport::WarnOfIdleKeys(const Topology& topology, bool hasSwitches) const
         StringValue buffer;
         sample->GetAttribute("SharedBuffer", buffer);
         const auto port = topology.GetFactories().Create<EthernetPort>();
+        // Where jobs choose for themselves, some may send with TCP.
+        if (m_priorities.empty() && !m_congestionControl->GetMarking(topology.GetShape().hostRate))
+        {
+            results.WarnIfSet(*port,
+                              {"EcnThreshold", "EcnMaxThreshold", "EcnProbability"},
+                              "this congestion control reads no marks");
+        }
+        if (m_priorities.empty() && (m_pfc.value_or(true) || buffer.Get() == "auto"))
+        {
+            results.WarnIfSet(*sample,
+                              {"SharedBufferAlpha"},
+                              "it is for a network.shared_buffer without PFC");
+        }
         if (m_pfc.value_or(true) || buffer.Get() != "auto")
         {
             results.WarnIfSet(*port,

@@ -236,11 +236,11 @@ RoceTransport::Network::FindQueuePair(const Transfer& transfer, uint32_t write)
                                                       m_opened++ << 32 | slot,
                                                       transfer.source,
                                                       transfer.destination,
-                                                      priority},
+                                                      priority,
+                                                      isForOneFlow},
                                        m_devices.at(transfer.source)->GetInterface(),
                                        m_devices.at(transfer.destination)->GetInterface(),
                                        m_owner.m_congestionControl->CreateRateControl());
-    pair->isForOneFlow = isForOneFlow;
     if (!isForOneFlow)
     {
         m_shared[key] = slot;
@@ -265,7 +265,7 @@ RoceTransport::Network::Receive(const EthernetFrame& frame)
         return;
     }
     pair->requester.Receive(packet);
-    if (pair->isForOneFlow && pair->requester.IsIdle())
+    if (pair->connection.isForOneFlow && pair->requester.IsIdle())
     {
         m_queuePairs.Release(slot);
     }

@@ -28,9 +28,10 @@ class ClassQueues
         }
     }
 
-    /// @param priorities a bit for each priority that may not leave
-    void SetPaused(uint8_t priorities)
+    /// @param priorities a bit for each priority that may not leave @param now the time
+    void SetPaused(uint8_t priorities, Ticks now)
     {
+        m_resumedAt = (m_paused & ~priorities) != 0 ? now : m_resumedAt;
         m_paused = priorities;
     }
 
@@ -38,6 +39,12 @@ class ClassQueues
     uint8_t GetPaused() const
     {
         return m_paused;
+    }
+
+    /// @return when a priority was last resumed
+    Ticks GetLastResume() const
+    {
+        return m_resumedAt;
     }
 
     /// @return whether a priority may not leave
@@ -127,7 +134,11 @@ class ClassQueues
     {
         m_occupied |= 1U << index;
         m_queues[index].bytes += frame.frameBytes;
-        m_queues[index].frames.Push(std::move(frame));
+        auto& frames = m_queues[index].frames;
+        frames.Push(std::move(frame));
+        // A queue under PFC can be far longer than the cache.
+        __builtin_prefetch(&frames[frames.GetSize() + 1], 1);
+        __builtin_prefetch(&frames[frames.GetSize() + 1].plain, 1);
     }
 
     Transit PopFrom(uint32_t index)
@@ -135,6 +146,8 @@ class ClassQueues
         auto& queue = m_queues[index];
         queue.bytes -= queue.frames[0].frameBytes;
         m_occupied &= ~(uint32_t{queue.frames.GetSize() == 1} << index);
+        __builtin_prefetch(&queue.frames[2]);
+        __builtin_prefetch(&queue.frames[2].plain);
         return queue.frames.Pop();
     }
 
@@ -162,6 +175,7 @@ class ClassQueues
     uint8_t m_paused{0};                           ///< See SetPaused.
     uint8_t m_turn{0};                             ///< The priority whose turn it is.
     bool m_isWeighted{false};                      ///< Otherwise priority is strict.
+    Ticks m_resumedAt{0};                          ///< See GetLastResume.
     std::array<Queue, PRIORITIES + 1> m_queues;    ///< By priority, then for control frames.
     std::array<uint32_t, PRIORITIES> m_weights{};  ///< By priority.
     std::array<uint64_t, PRIORITIES> m_deficits{}; ///< The bytes that each may still send.

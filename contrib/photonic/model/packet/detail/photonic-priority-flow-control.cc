@@ -295,7 +295,7 @@ PriorityFlowControl::Watch()
         {
             NS_LOG_WARN("The watchdog gives up priority " << +priority << " of port " << &m_port);
             state.discardsUntil = now + patience;
-            m_hasDiscarded = true;
+            m_port.m_switch->m_buffer->NoteDiscarding();
             m_domain.NoteWatchdog(m_port, priority);
             for (const auto& frame : m_port.m_classes->Take(1 << priority))
             {

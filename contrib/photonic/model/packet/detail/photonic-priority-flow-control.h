@@ -88,7 +88,7 @@ class PriorityFlowControl
     /// @return whether the watchdog has given up a priority of this port for now
     bool IsDiscarding(uint8_t priority) const
     {
-        return m_hasDiscarded && NowInTicks() < m_classes[priority].discardsUntil;
+        return NowInTicks() < m_classes[priority].discardsUntil;
     }
 
     /// The port's light takes another path, or it has gone up or down.
@@ -159,7 +159,6 @@ class PriorityFlowControl
     uint8_t m_asked{0};                          ///< See GetAsked.
     uint8_t m_announced{0};                      ///< What it last told a sender.
     bool m_hasAsked{false};                      ///< Whether it ever has.
-    bool m_hasDiscarded{false};                  ///< Whether the watchdog has ever acted.
     bool m_crossesCircuit{false};                ///< Whether optics lie between it and its peer.
     uint32_t m_refreshes{0};                     ///< Since the sender was last resumed.
     uint64_t m_headroom{0};                      ///< See GetHeadroom.

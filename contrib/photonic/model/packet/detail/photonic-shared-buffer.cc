@@ -85,8 +85,7 @@ SharedBuffer::Admit(Transit& frame, EthernetPort* egress)
         return true;
     }
     const bool isLossless = IsLossless(frame.priority);
-    const bool isPaused =
-        isLossless && m_owner.m_ports[frame.ingress]->m_flowControl->IsAsking(frame.priority);
+    const bool isPaused = isLossless && m_accounts[frame.ingress][frame.priority].isPaused;
     bool isShared = !isPaused && IsWithinThreshold(frame, egress);
     if (const Ticks now = NowInTicks();
         !isShared && !isPaused && std::exchange(m_exactAt, now) != now)
@@ -113,7 +112,8 @@ bool
 SharedBuffer::AdmitToHeadroom(const Transit& frame, const EthernetPort* egress)
 {
     auto& control = *m_owner.m_ports[frame.ingress]->m_flowControl;
-    if (!control.IsAsking(frame.priority))
+    auto& account = m_accounts[frame.ingress][frame.priority];
+    if (!std::exchange(account.isPaused, true))
     {
         control.AskToPause(frame.priority, FindCause(frame, egress));
         if (m_pausing++ == 0)
@@ -121,7 +121,6 @@ SharedBuffer::AdmitToHeadroom(const Transit& frame, const EthernetPort* egress)
             SetAwaited(true);
         }
     }
-    auto& account = m_accounts[frame.ingress][frame.priority];
     if (account.headroom + frame.frameBytes > control.GetHeadroom())
     {
         control.NoteOverflow();
@@ -168,7 +167,7 @@ SharedBuffer::Release(const Transit& frame)
     account.headroom -= ofHeadroom;
     account.shared -= std::min(account.shared, ofShared);
     m_used -= ofShared;
-    if (m_pausing > 0)
+    if (account.isPaused && WouldResume(account, m_used))
     {
         ResumeIfRoom(frame.ingress);
     }
@@ -191,6 +190,7 @@ SharedBuffer::ResumeIfRoom(uint32_t ingress)
         const uint8_t priority = std::countr_zero(asked);
         if (WouldResume(m_accounts[ingress][priority], m_used))
         {
+            m_accounts[ingress][priority].isPaused = false;
             control.AskToResume(priority);
             if (--m_pausing == 0)
             {

@@ -32,6 +32,7 @@ class SharedBuffer
     {
         uint64_t shared{0};   ///< In the shared part.
         uint64_t headroom{0}; ///< In its headroom.
+        bool isPaused{false}; ///< Whether its sender has been asked to stop.
     };
 
     /// @param owner the switch @param bytes its memory @param alpha for lossy queues
@@ -50,6 +51,18 @@ class SharedBuffer
     bool IsLossless(uint8_t priority) const
     {
         return (m_lossless >> priority & 1) != 0;
+    }
+
+    /// A port's watchdog has given up a queue.
+    void NoteDiscarding()
+    {
+        m_hasDiscarded = true;
+    }
+
+    /// @return whether one ever has
+    bool HasDiscarded() const
+    {
+        return m_hasDiscarded;
     }
 
     /// Charge a frame that has to wait at a port, or with null for a route. @return if it fits
@@ -76,15 +89,16 @@ class SharedBuffer
     /// Have the ports start every frame on time, or let them be late again.
     void SetAwaited(bool isAwaited);
 
-    PacketSwitch& m_owner;  ///< The switch.
-    uint64_t m_size;        ///< All of the memory.
-    uint64_t m_shared;      ///< What headroom leaves of it.
-    uint64_t m_used{0};     ///< Of that.
-    double m_lossyAlpha;    ///< For egress queues.
-    double m_pauseAlpha{0}; ///< For ingress ports.
-    uint8_t m_lossless{0};  ///< A bit for each lossless priority.
-    uint32_t m_pausing{0};  ///< How many accounts have their sender paused.
-    Ticks m_exactAt{-1};    ///< When the counts were last brought up to date.
+    PacketSwitch& m_owner;      ///< The switch.
+    uint64_t m_size;            ///< All of the memory.
+    uint64_t m_shared;          ///< What headroom leaves of it.
+    uint64_t m_used{0};         ///< Of that.
+    double m_lossyAlpha;        ///< For egress queues.
+    double m_pauseAlpha{0};     ///< For ingress ports.
+    uint8_t m_lossless{0};      ///< A bit for each lossless priority.
+    bool m_hasDiscarded{false}; ///< See HasDiscarded.
+    uint32_t m_pausing{0};      ///< How many accounts have their sender paused.
+    Ticks m_exactAt{-1};        ///< When the counts were last brought up to date.
     std::vector<std::array<Account, PRIORITIES>> m_accounts; ///< By ingress port.
 };
 

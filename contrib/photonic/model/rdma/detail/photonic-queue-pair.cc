@@ -37,6 +37,16 @@ HashQueuePair(uint32_t from, uint32_t to, uint64_t number)
 
 } // namespace
 
+/// What selective repeat knows of the gaps.
+struct RoceRequester::Repair
+{
+    RangeSet arrived;        ///< What has arrived beyond a gap.
+    uint64_t next{0};        ///< The next packet that may need repeating.
+    uint64_t lostUpTo{0};    ///< The gaps below this are losses.
+    uint64_t suspectUpTo{0}; ///< Those below this will be, when the wait is over.
+    Deadline<RoceRequester, &RoceRequester::EndSuspicion> wait; ///< See Suspect.
+};
+
 RoceRequester::RoceRequester(RoceConnection& connection,
                              HostInterface& host,
                              std::unique_ptr<RateControl> rate)
@@ -78,16 +88,32 @@ RoceRequester::TakeTurn()
     Send();
 }
 
-bool
-RoceRequester::HasPacket()
+RoceRequester::Repair&
+RoceRequester::GetRepair()
 {
-    if (m_resend < m_lostUpTo)
+    if (!m_repair)
     {
-        m_resend = m_arrived.FindGap(std::max(m_resend, m_acknowledged));
+        m_repair = std::make_unique<Repair>();
     }
-    return m_resend < m_lostUpTo ||
-           (!m_writes.IsEmpty() && m_next < m_writes[m_writes.GetSize() - 1].end &&
-            m_next - m_acknowledged < m_connection.context.settings.window);
+    return *m_repair;
+}
+
+bool
+RoceRequester::HasRepeat()
+{
+    if (!m_repair || m_repair->next >= m_repair->lostUpTo)
+    {
+        return false;
+    }
+    m_repair->next = m_repair->arrived.FindGap(std::max(m_repair->next, m_acknowledged));
+    return m_repair->next < m_repair->lostUpTo;
+}
+
+bool
+RoceRequester::HasNext() const
+{
+    return !m_writes.IsEmpty() && m_next < m_writes[m_writes.GetSize() - 1].end &&
+           m_next - m_acknowledged < m_connection.context.settings.window;
 }
 
 void
@@ -98,7 +124,7 @@ RoceRequester::Send()
         return;
     }
     const Ticks now = Now().GetTimeStep();
-    while (HasPacket())
+    while (HasRepeat() || HasNext())
     {
         if (now < m_pacedUntil)
         {
@@ -110,7 +136,7 @@ RoceRequester::Send()
             m_isWaiting = true;
             break;
         }
-        SendPacket(m_resend < m_lostUpTo ? m_resend++ : m_next++, now);
+        SendPacket(HasRepeat() ? m_repair->next++ : m_next++, now);
     }
     m_isSending = false;
 }
@@ -222,7 +248,7 @@ RoceRequester::Receive(const RocePacket& packet)
     {
         if (packet.runEnd > m_acknowledged)
         {
-            m_arrived.Add(packet.runBegin, packet.runEnd);
+            GetRepair().arrived.Add(packet.runBegin, packet.runEnd);
             Suspect();
         }
     }
@@ -242,7 +268,7 @@ RoceRequester::Receive(const RocePacket& packet)
 void
 RoceRequester::Acknowledge(uint64_t sequence)
 {
-    m_acknowledged = m_arrived.Advance(sequence);
+    m_acknowledged = m_repair ? m_repair->arrived.Advance(sequence) : sequence;
     m_next = std::max(m_next, m_acknowledged);
     while (!m_writes.IsEmpty() && m_writes[0].end <= m_acknowledged)
     {
@@ -250,7 +276,10 @@ RoceRequester::Acknowledge(uint64_t sequence)
     }
     if (m_writes.IsEmpty())
     {
+        // Most of a large network's queue pairs are idle.
         m_writes = {};
+        m_repair.reset();
+        m_timer.Cancel();
     }
     m_timeouts = 0;
     m_progressAt = Now().GetTimeStep();
@@ -260,23 +289,26 @@ RoceRequester::Acknowledge(uint64_t sequence)
 void
 RoceRequester::Suspect()
 {
-    if (m_suspicion.IsSet() || m_arrived.GetEnd() <= m_lostUpTo)
+    auto& repair = *m_repair;
+    if (repair.wait.IsSet() || repair.arrived.GetEnd() <= repair.lostUpTo)
     {
         return;
     }
-    m_suspectUpTo = m_arrived.GetEnd();
+    repair.suspectUpTo = repair.arrived.GetEnd();
     const Ticks wait = m_connection.context.settings.reorderWait;
-    wait > 0 ? m_suspicion.Set(this, Now().GetTimeStep() + wait) : EndSuspicion();
+    wait > 0 ? repair.wait.Set(this, Now().GetTimeStep() + wait) : EndSuspicion();
 }
 
 void
 RoceRequester::EndSuspicion()
 {
-    if (m_rate && m_arrived.FindGap(std::max(m_lostUpTo, m_acknowledged)) < m_suspectUpTo)
+    auto& repair = *m_repair;
+    const uint64_t gap = repair.arrived.FindGap(std::max(repair.lostUpTo, m_acknowledged));
+    if (m_rate && gap < repair.suspectUpTo)
     {
         m_rate->NotifyLoss();
     }
-    m_lostUpTo = std::max(m_lostUpTo, m_suspectUpTo);
+    repair.lostUpTo = std::max(repair.lostUpTo, repair.suspectUpTo);
     Suspect();
     Send();
 }
@@ -320,8 +352,8 @@ RoceRequester::TimeOut()
     ++m_timeouts;
     if (settings.isSelective)
     {
-        m_resend = m_acknowledged;
-        m_lostUpTo = m_next;
+        GetRepair().next = m_acknowledged;
+        m_repair->lostUpTo = m_next;
     }
     else
     {

@@ -57,6 +57,7 @@ struct RoceConnection
     uint32_t source;      ///< The host that writes.
     uint32_t destination; ///< The host that is written to.
     uint8_t priority;     ///< Of data and acknowledgements.
+    bool isForOneFlow;    ///< Whether it closes when it is idle.
     /// The writes, each padded at its front to whole packets, so that a sequence number times the
     /// packet size is an offset.
     MessageStream stream{};
@@ -87,11 +88,17 @@ class RoceRequester : private FrameSender
         uint64_t bytes; ///< Its payload.
     };
 
+    struct Repair;
+
     void TakeTurn() override;
     /// Send for as long as the window, the rate and the host allow.
     void Send();
-    /// @return whether a packet is due, which is then m_resend if that is below m_lostUpTo
-    bool HasPacket();
+    /// @return whether a missing packet is due to be repeated, which is then Repair::next
+    bool HasRepeat();
+    /// @return whether the next packet in order is due
+    bool HasNext() const;
+    /// @return what selective repeat knows, which is made if need be
+    Repair& GetRepair();
     /// Send one packet.
     void SendPacket(uint64_t sequence, Ticks now);
     /// @return the write that a packet belongs to
@@ -115,10 +122,7 @@ class RoceRequester : private FrameSender
     uint64_t m_next{0};                  ///< The next packet in order.
     uint64_t m_highest{0};               ///< One past the highest that was ever sent.
     uint64_t m_askedUpTo{0};             ///< One past the highest that wanted an acknowledgement.
-    uint64_t m_resend{0};                ///< Selective repeat: the next that may need repeating.
-    uint64_t m_lostUpTo{0};              ///< The gaps below this are losses.
-    uint64_t m_suspectUpTo{0};           ///< Those below this will be, when the wait is over.
-    RangeSet m_arrived;                  ///< What has arrived beyond a gap.
+    std::unique_ptr<Repair> m_repair;    ///< Null until selective repeat meets a gap.
     Ticks m_pacedUntil{0};               ///< When the rate allows the next packet.
     Ticks m_progressAt{0};               ///< Since when it has waited for an acknowledgement.
     float m_recordedRate{0};             ///< In its last row of the table.
@@ -128,9 +132,8 @@ class RoceRequester : private FrameSender
     bool m_isWaiting{false};             ///< Whether it waits for its turn at the host.
     bool m_wantsAck{false};              ///< Whether the next packet has to ask for one.
     bool m_hasFailed{false};             ///< Whether it has given up.
-    Deadline<RoceRequester, &RoceRequester::Send> m_pacer;             ///< While it is paced.
-    Deadline<RoceRequester, &RoceRequester::TimeOut> m_timer;          ///< While an answer is due.
-    Deadline<RoceRequester, &RoceRequester::EndSuspicion> m_suspicion; ///< See Suspect.
+    Deadline<RoceRequester, &RoceRequester::Send> m_pacer;    ///< While it is paced.
+    Deadline<RoceRequester, &RoceRequester::TimeOut> m_timer; ///< While an answer is due.
 };
 
 /// The end of a queue pair that receives: it puts packets in order and answers them.
@@ -172,7 +175,6 @@ struct QueuePair
     RoceConnection connection; ///< What both ends know.
     RoceRequester requester;   ///< At the source.
     RoceResponder responder;   ///< At the destination.
-    bool isForOneFlow{false};  ///< Whether it closes when it is idle.
 };
 
 } // namespace ns3::photonic
