@@ -3,12 +3,15 @@
 #include "photonic-fat-tree-helper.h"
 
 #include "ns3/double.h"
+#include "ns3/log.h"
 #include "ns3/photonic-components.h"
 
 #include <set>
 
 namespace ns3::photonic
 {
+
+NS_LOG_COMPONENT_DEFINE("PhotonicFatTreeHelper");
 
 PHOTONIC_REGISTER(
     FatTreeHelper,
@@ -338,6 +341,7 @@ FatTreeHelper::UpdateRoutes(const IntList& senders)
     {
         nodes.insert(GetGraph()->GetPorts()[port].node);
     }
+    NS_LOG_DEBUG("Routing " << nodes.size() << " ToRs again");
     for (const auto node : nodes)
     {
         RouteTor(node - GetTorNode(0));

@@ -5,11 +5,14 @@
 #include "../model/graph/detail/photonic-network-file.h"
 
 #include "ns3/enum.h"
+#include "ns3/log.h"
 #include "ns3/photonic-components.h"
 #include "ns3/photonic-input-error.h"
 
 namespace ns3::photonic
 {
+
+NS_LOG_COMPONENT_DEFINE("PhotonicGraphHelper");
 
 PHOTONIC_REGISTER(GraphHelper,
                   "file",
@@ -69,6 +72,7 @@ GraphHelper::GetSource() const
     }
     if (m_file != m_pathRead)
     {
+        NS_LOG_INFO("Reading " << m_file);
         m_read = std::make_shared<NetworkFile>(ReadNetworkFile(m_file, MAX_HOSTS));
         m_pathRead = m_file;
     }

@@ -8,12 +8,15 @@
 #include "detail/photonic-tor-switches.h"
 
 #include "ns3/enum.h"
+#include "ns3/log.h"
 #include "ns3/photonic-components.h"
 #include "ns3/photonic-input-error.h"
 #include "ns3/photonic-schema.h"
 
 namespace ns3::photonic
 {
+
+NS_LOG_COMPONENT_DEFINE("PhotonicPacketFabricHelper");
 
 NS_OBJECT_ENSURE_REGISTERED(PacketFabricHelper);
 PHOTONIC_READS_SECTIONS(PacketFabricHelper, "steering", "power");
@@ -206,6 +209,8 @@ bool
 PacketFabricHelper::BuildGraph(const NodeContainer& hosts)
 {
     auto graph = MakeGraph();
+    NS_LOG_INFO("Drew " << graph.GetNodes().size() << " nodes and " << graph.GetOcses().size()
+                        << " OCSs");
     m_isWiredByHand = graph.GetNodes().empty();
     if (m_isWiredByHand)
     {

@@ -3,10 +3,13 @@
 #include "photonic-lossless-transport.h"
 
 #include "ns3/enum.h"
+#include "ns3/log.h"
 #include "ns3/photonic-components.h"
 
 namespace ns3::photonic
 {
+
+NS_LOG_COMPONENT_DEFINE("PhotonicLosslessTransport");
 
 PHOTONIC_REGISTER(
     LosslessTransport,
@@ -71,6 +74,7 @@ LosslessTransport::Check(const Topology& topology) const
 void
 LosslessTransport::Install(Ptr<Topology> topology)
 {
+    NS_LOG_FUNCTION(this << topology);
     topology->InstallGraph();
     m_makesPackets = topology->GetPacketFabric() != nullptr;
     m_carrier = &topology->GetNativeCarrier(

@@ -4,10 +4,14 @@
 
 #include "../graph/detail/photonic-path-search.h"
 
+#include "ns3/log.h"
+
 #include <utility>
 
 namespace ns3::photonic
 {
+
+NS_LOG_COMPONENT_DEFINE("PhotonicDragonflyRoutes");
 
 DragonflyRoutes::LocalRouter::LocalRouter(DragonflyRoutes& routes, uint32_t number)
     : m_routes(routes),
@@ -110,6 +114,7 @@ DragonflyRoutes::GetRouter(uint32_t number)
 void
 DragonflyRoutes::SetLinks(std::vector<Link> links)
 {
+    NS_LOG_DEBUG("Routing over " << links.size() << " global links");
     m_links = std::move(links);
     std::vector<PathSearch::Link> ends;
     ends.reserve(m_links.size());
