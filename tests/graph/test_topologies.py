@@ -154,6 +154,19 @@ def test_hosts_that_are_parted_wait_for_the_repair_or_are_named(run, network, tr
     assert re.search("hosts h[01] and h[01] are parted for good .* link between s0 and s1", reason)
 
 
+@pytest.mark.parametrize("ends", [("s0", "s1"), ("h0", "h1")])
+def test_a_message_alone_on_a_circuit_takes_its_ideal_time(run, network, ends):
+    rows = ["a,b,rate,delay", f"{ends[0]},ocs0,40Gbps,1us", f"{ends[1]},ocs0,10Gbps,3us"]
+    rows += ["h0,s0,100Gbps,1us", "h1,s1,100Gbps,1us"] if "s0" in ends else []
+    scenario = {
+        "network": network("\n".join(rows), switch_latency="200ns"),
+        "steering": {"policy": "max-weight"},
+        "transport": LOSSLESS,
+        "workload": {"pattern": "permutation", "message_size": "2560B"},
+    }
+    assert list(run(scenario).messages["slowdown"]) == pytest.approx([1, 1], rel=1e-3)
+
+
 def random_scenario(seed):
     draw = random.Random(seed)
     graph = nx.MultiGraph()
@@ -204,7 +217,7 @@ def test_random_networks_deliver_every_byte_once_or_say_why_not(run, transport):
             assert summary["network_bytes"] == summary["bytes_offered"], seed
             completed += 1
         else:
-            assert "parted for good" in summary["reason"], seed
+            assert re.match("hosts .* parted for good|no circuits join", summary["reason"]), seed
     assert 10 < completed < 25
 
 

@@ -253,7 +253,10 @@ PacketFabricHelper::BuildGraph(const NodeContainer& hosts)
     {
         m_fabric->UseGeneralRoutes();
     }
-    if (!GetFailures().empty())
+    // Duplex circuits can leave hosts apart as a failure does, and that is explained likewise.
+    const auto& ocses = m_fabric->GetGraph().GetOcses();
+    if (!GetFailures().empty() ||
+        (m_controller->Steers() && std::ranges::any_of(ocses, &NetworkGraph::Ocs::isDuplex)))
     {
         m_fabric->ScheduleFailures(GetFailures(), m_rerouteTime);
     }

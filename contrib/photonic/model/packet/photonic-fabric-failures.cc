@@ -105,7 +105,7 @@ std::string
 FabricFailures::ExplainCut(uint32_t source, uint32_t destination, bool circuitsMove)
 {
     constexpr size_t SHOWN = 3;
-    if (m_lasting.empty() || source == destination)
+    if ((m_lasting.empty() && circuitsMove) || source == destination)
     {
         return {};
     }
@@ -125,6 +125,11 @@ FabricFailures::ExplainCut(uint32_t source, uint32_t destination, bool circuitsM
         const auto usual = "h" + std::to_string(host);
         return own == usual ? own : usual + " (" + own + ")";
     };
+    if (!circuitsMove && Reach(graph, true, m_lost).Joins(source, destination))
+    {
+        return "no circuits join hosts " + name(source) + " and " + name(destination) +
+               ", and the controller will set no others";
+    }
     std::string text = "hosts " + name(source) + " and " + name(destination) +
                        " are parted for good by the failure of ";
     for (size_t each = 0; each < std::min(m_lasting.size(), SHOWN); ++each)

@@ -17,13 +17,59 @@ IdlePaths::IdlePaths(std::shared_ptr<const NetworkGraph> graph, Time latency)
     }
 }
 
+IdlePaths&
+IdlePaths::GetViaCircuits()
+{
+    if (m_viaCircuits)
+    {
+        return *m_viaCircuits;
+    }
+    const auto& nodes = m_graph->GetNodes();
+    const auto& ports = m_graph->GetPorts();
+    const auto joined = std::make_shared<NetworkGraph>();
+    joined->AddHosts(m_edgeOf.size());
+    for (uint32_t node = 0; node < nodes.size() + m_graph->GetOcses().size(); ++node)
+    {
+        auto& copy = joined->GetNode(node < m_edgeOf.size() ? node : joined->AddSwitch(""));
+        copy.forwards = node >= nodes.size() || nodes[node].forwards;
+        copy.latency = node < nodes.size() ? nodes[node].latency : 0;
+    }
+    for (const auto& port : ports)
+    {
+        joined->AddPort(port.node);
+    }
+    for (const auto sender : m_graph->GetLinks())
+    {
+        const auto& port = ports[sender];
+        const LinkSpec out{DataRate(port.rate), TimeStep(port.delay)};
+        if (port.ocs == NetworkGraph::NONE)
+        {
+            joined->Join(sender, port.peer, out);
+            continue;
+        }
+        const auto& peer = ports[port.peer];
+        const uint32_t atOcs = joined->AddPort(nodes.size() + port.ocs);
+        joined->Join(sender, atOcs, out);
+        joined->Join(atOcs,
+                     port.peer,
+                     {DataRate(peer.receiveRate == 0 ? UINT64_MAX : peer.receiveRate),
+                      TimeStep(peer.receiveDelay)});
+    }
+    m_viaCircuits = std::make_unique<IdlePaths>(joined, TimeStep(m_latency));
+    m_viaCircuits->m_firstOcs = nodes.size();
+    m_viaCircuits->m_edgeOf = m_edgeOf;
+    return *m_viaCircuits;
+}
+
 void
 IdlePaths::Cross(uint32_t port, Stretch& stretch) const
 {
-    const double seconds = 1 / static_cast<double>(m_graph->GetRate(port));
+    // The two fibres of a circuit are one link, at the slower one's rate.
+    const double seconds = std::max(1 / static_cast<double>(m_graph->GetRate(port)),
+                                    std::exchange(stretch.intoOcs, 0));
     stretch.latency += m_graph->GetDelay(port);
     stretch.slowest = std::max(stretch.slowest, seconds);
-    stretch.secondsPerBit += seconds;
+    (m_graph->GetTarget(port) >= m_firstOcs ? stretch.intoOcs : stretch.secondsPerBit) += seconds;
 }
 
 IdlePaths::Stretch
@@ -43,8 +89,7 @@ IdlePaths::Walk(uint32_t first, uint32_t last, uint32_t destination)
         const auto getRate = [&](uint16_t index) { return m_graph->GetRate(node.ports[index]); };
         if (ways.empty())
         {
-            // Only a circuit can join them, so the node's last port stands for one.
-            Cross(node.ports.back(), stretch);
+            stretch.isBroken = true;
             return stretch;
         }
         const uint32_t port = node.ports[std::ranges::max(ways, {}, getRate)];
@@ -69,6 +114,15 @@ IdlePaths::Find(uint32_t source, uint32_t destination)
         known->second = Walk(first, last, destination);
     }
     auto path = known->second;
+    if (path.isBroken && m_firstOcs == NetworkGraph::NONE)
+    {
+        return GetViaCircuits().Find(source, destination);
+    }
+    if (path.isBroken)
+    {
+        // Only a graph that is wired by hand can leave hosts apart. Its links have one rate.
+        return {Time(), static_cast<double>(m_graph->GetPorts()[0].rate), 0};
+    }
     if (first != source)
     {
         Cross(m_graph->GetNodes()[source].ports[0], path);

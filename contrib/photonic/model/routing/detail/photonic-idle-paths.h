@@ -10,7 +10,10 @@
 namespace ns3::photonic
 {
 
-/// The shortest paths of a network as it was built, which no circuit or failure changes.
+/**
+ * The shortest paths of a network as it was built, which no circuit or failure changes. Hosts that
+ * no fixed links join get the shortest path that circuits could give them.
+ */
 class IdlePaths
 {
   public:
@@ -27,8 +30,12 @@ class IdlePaths
         Ticks latency{0};        ///< Of its links and switches.
         double slowest{0};       ///< The most seconds that a bit takes on one link.
         double secondsPerBit{0}; ///< On all links.
+        double intoOcs{0};       ///< On the fibre into an OCS, while the path is in one.
+        bool isBroken{false};    ///< Whether it does not get to its end.
     };
 
+    /// @return the paths of this network with a switch for each OCS
+    IdlePaths& GetViaCircuits();
     /// Add the link of a port to a stretch.
     void Cross(uint32_t port, Stretch& stretch) const;
     /// @return the stretch from one node towards a host, as far as another node, both included
@@ -37,6 +44,8 @@ class IdlePaths
     std::shared_ptr<const NetworkGraph> m_graph;   ///< The network.
     Ticks m_latency;                               ///< Of a switch that has none of its own.
     GraphRoutes m_routes;                          ///< Its routes.
+    uint32_t m_firstOcs{NetworkGraph::NONE};       ///< The nodes from this on stand for OCSs.
+    std::unique_ptr<IdlePaths> m_viaCircuits;      ///< Once needed.
     std::vector<uint32_t> m_edgeOf;                ///< By host, its only switch, or else itself.
     std::unordered_map<uint64_t, Stretch> m_known; ///< Between those.
 };
