@@ -56,7 +56,7 @@ def steering(policy: str, outage: str) -> dict[str, object]:
 
 
 def sweeps(options: Options) -> dict[str, SweepSpec]:
-    points = [
+    points: list[dict[str, object]] = [
         {"label": _PLAIN},
         *(
             {"label": f"{policy}, {outage}"} | steering(policy, outage)
@@ -87,7 +87,7 @@ def report(results: dict[str, plots.Sweep], options: Options) -> list[plots.Sect
     runs = results["day"].results.rename(columns={"label": _TREE})
     figures = [_RUN_TIME, "job_wait_mean_s", "machine_utilization", "fragmentation_mean"]
     setting = (
-        "Fragmentation is the pods that a job spans, over the fewest that could hold it. Where jobs "
+        "Fragmentation is the pods that a job spans, over the fewest that could hold it. If jobs "
         "run so slowly that the machine cannot keep up, the queue grows all day, and the waits say "
         "only that."
     )

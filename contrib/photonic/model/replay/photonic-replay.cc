@@ -212,11 +212,6 @@ Replay::WatchForCut(Time failure, Time interval)
 std::string
 Replay::ExplainCut() const
 {
-    const auto failure = m_topology->GetFirstLastingFailure();
-    if (!failure || Simulator::Now() < *failure)
-    {
-        return "";
-    }
     return m_messenger.AskOfTransfers(
         [this](uint32_t from, uint32_t to) { return m_topology->ExplainCut(from, to); });
 }
