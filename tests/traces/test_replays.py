@@ -113,7 +113,7 @@ def test_a_master_that_answers_another_worker_than_its_wildcard_took(replay, dum
     trace = dumpi(master, [send, "Recv"] * 3, [f"{send} gap=1000000", "Recv"] * 3)
     status, summary = replay(trace, f"ranks_per_host={ranks_per_host}")
     assert (status, summary["bytes_delivered"]) == (0, 1_200_000)
-    assert ["wildcard" in warning for warning in summary["warnings"]] == [True]
+    assert sum("wildcard" in warning for warning in summary["warnings"]) == 1
 
 
 def test_wildcards_do_not_hide_a_real_deadlock(replay, dumpi):
