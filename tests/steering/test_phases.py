@@ -74,6 +74,29 @@ def test_the_example_against_packet_rails(run):
         assert packets < ahead <= on_demand
 
 
+@settings(max_examples=25)
+@given(
+    degrees=st.sampled_from([(4, 4), (2, 2), (4, 2)]),
+    ports=st.integers(1, 3),
+    steps=st.integers(1, 2),
+    sharding=st.sampled_from(["none", "optimizer", "parameters"]),
+    outage=st.sampled_from(["10us", "1ms", "1s"]),
+)
+def test_ahead_is_no_slower_on_small_models(run, degrees, ports, steps, sharding, outage):
+    """A background all-reduce must not take the port of a send that the pipeline waits for."""
+    workload = {"layers": 4, "hidden_size": 512, "sequence_length": 256, "gpu_flops": 10**12}
+    workload |= {"tensor_parallel": 2, "pipeline_parallel": degrees[0], "data_parallel": degrees[1]}
+    workload |= {"microbatches": 2, "iterations": steps, "sharding": sharding}
+    changes = {f"workload.{key}": value for key, value in workload.items()}
+    changes |= {"network.servers": degrees[0] * degrees[1], "network.gpus_per_server": 2}
+    changes |= {"network.ports_per_nic": ports, "steering.outage_time": outage}
+    ahead, on_demand = (
+        run(photonic.example("llm-rails"), changes | {"steering.ahead": each}).completion_time
+        for each in (True, False)
+    )
+    assert ahead <= on_demand * 1.001
+
+
 @settings(max_examples=40)
 @given(
     transport=st.sampled_from(["fluid", "lossless", "tcp", "roce"]),

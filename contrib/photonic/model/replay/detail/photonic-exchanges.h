@@ -6,13 +6,15 @@
 #include "ns3/photonic-job.h"
 
 #include <map>
+#include <utility>
 
 namespace ns3::photonic::detail
 {
 
 /**
  * Read a prepared job's programs through, and call `visit(host, place, messages by peer host)` for
- * each operation that talks to ranks that it names. The place counts a rank's operations.
+ * each operation that talks to ranks that it names. The place counts a rank's operations. A
+ * collective that runs in the background has the place at which the program waits for it.
  */
 template <typename Visitor>
 void
@@ -26,8 +28,20 @@ ForEachExchange(const Job& job, Visitor visit)
     for (uint32_t rank = 0; rank < hosts.size(); ++rank)
     {
         const auto program = job.Open(rank);
+        // By request, with the place of its start.
+        std::map<uint64_t, std::pair<uint64_t, decltype(messages)>> background;
         for (uint64_t place = 0; program->Next(operation); ++place, messages.clear())
         {
+            for (const auto* awaited : {&operation.requests, &operation.after})
+            {
+                for (const uint64_t request : *awaited)
+                {
+                    if (const auto entry = background.extract(request))
+                    {
+                        visit(hosts[rank], place, entry.mapped().second);
+                    }
+                }
+            }
             if (operation.kind == COLLECTIVE)
             {
                 const auto note = [&](uint32_t member) {
@@ -41,6 +55,10 @@ ForEachExchange(const Job& job, Visitor visit)
                     std::ranges::for_each(round.sends, note, &Round::Send::member);
                     std::ranges::for_each(round.receives, note);
                 }
+                if (operation.request != 0)
+                {
+                    background[operation.request] = {place, std::exchange(messages, {})};
+                }
             }
             else if ((operation.kind == SEND && operation.mode != SendMode::SIGNAL) ||
                      (operation.kind == RECEIVE && operation.peer != ANY_SOURCE))
@@ -48,6 +66,10 @@ ForEachExchange(const Job& job, Visitor visit)
                 ++messages[hosts[operation.peer]];
             }
             visit(hosts[rank], place, messages);
+        }
+        for (const auto& [request, unawaited] : background)
+        {
+            visit(hosts[rank], unawaited.first, unawaited.second);
         }
     }
 }

@@ -294,8 +294,11 @@ PhaseSteering::FindPort(const Pair& pair, uint32_t host, bool isUrgent, bool may
             continue;
         }
         const uint64_t next = owner ? GetNextUse(*owner, host) : 0;
+        // Only a waiting transfer cuts off a far host that has one port and still wants it.
+        const uint32_t far = m_ports[ocs][m_ports[ocs][port].partner].host;
         const bool isSpare =
             owner && owner->inFlight == 0 && owner->waiting.empty() &&
+            (isUrgent || m_hosts[far].ports.size() > 1 || GetShare(*owner, far) == 0) &&
             (owner->lit > GetShare(*owner, host) || (isUrgent && next > GetNextUse(pair, host)));
         if (!owner || isSpare || mayDisplace)
         {
