@@ -59,7 +59,7 @@ dependencies:
 	@$(call listed,["dependencies"]) | grep -Ev $(BARE) | xargs $(BIN)/pip install --quiet --no-warn-conflicts
 
 package:
-	@$(BIN)/pip install --quiet --no-deps --no-build-isolation --config-settings build-dir=build -e .
+	@MAKEFLAGS= $(BIN)/pip install --quiet --no-deps --no-build-isolation --config-settings build-dir=build -e .
 
 .venv/dev-installed: .venv/installed
 	@$(call listed,["optional-dependencies"]["dev"]) | xargs $(BIN)/pip install --quiet --no-warn-conflicts ns3

@@ -7,6 +7,7 @@
 #include "ns3/photonic-module.h"
 #include "ns3/tcp-socket-factory.h"
 
+#include <algorithm>
 #include <cstdio>
 
 using namespace ns3;

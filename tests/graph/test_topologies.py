@@ -249,7 +249,10 @@ def test_a_bad_network_is_refused_with_its_line(run, network, more, message):
         ('[[failure]]\nnode = "h0"\nat = "2ms"\nuntil = "1ms"', "until must be later"),
         ('[[link]]\nlayer = "edge"\nrate = "1Gbps"', 'no layer "edge"; it has host-tor'),
         ('[[link]]\nnode = "tor0"', "sets nothing"),
-        ('[network]\ntopology = "benes"\n[[failure]]\nnode = "h0"', "only to networks of packet"),
+        (
+            '[network]\ntopology = "benes"\n[[failure]]\nnode = "h0"',
+            "not available on rotor, Benes",
+        ),
     ],
 )
 def test_a_bad_table_is_refused_with_its_line(run, tmp_path, table, message):

@@ -7,7 +7,10 @@ from ns3_photonic.commands._options import Force, Out
 from ns3_photonic.errors import InputError
 from ns3_photonic.running import runner
 
-_POLICIES = {"plain": "none", "steered": "max-weight"}
+_TREES = {
+    "plain": {"steering.policy": "none", "network.ocs_radix": "auto"},
+    "steered": {"steering.policy": "max-weight"},
+}
 _TITLE = "A recorded 32-rank MPI application on a plain and a steered fat tree"
 
 
@@ -16,17 +19,12 @@ def command(out: Out = None, force: Force = False) -> None:
     with folders.chosen(out, "demo") as folder:
         if not folders.is_vacant(folder) and not (folder / "plain").is_dir():
             raise InputError(folder, "is not empty and does not hold a demo; choose another folder")
-        for name in _POLICIES:
+        for name in _TREES:
             folders.check_run_folder(folder / name, force)
         print(f"{_TITLE}\n", flush=True)
         runs = {
-            name: runner.run(
-                example("testbed-fat-tree"),
-                {"steering.policy": policy},
-                out=folder / name,
-                force=force,
-            )
-            for name, policy in _POLICIES.items()
+            name: runner.run(example("testbed-fat-tree"), changes, out=folder / name, force=force)
+            for name, changes in _TREES.items()
         }
     plain, steered = (display.headlines(run.summary) for run in runs.values())
     rows = [[label, plain[label], steered.get(label, "")] for label in plain]

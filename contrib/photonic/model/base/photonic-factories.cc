@@ -7,6 +7,8 @@
 
 #include "ns3/double.h"
 
+#include <algorithm>
+
 namespace ns3::photonic
 {
 

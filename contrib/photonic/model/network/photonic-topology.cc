@@ -88,7 +88,7 @@ Topology::Check() const
     {
         throw InputError(m_failures.empty() ? m_linkSettings[0]->GetPlace()
                                             : m_failures[0]->GetPlace(),
-                         "applies only to networks of packet switches");
+                         "is not available on rotor, Benes and AWGR networks");
     }
 }
 

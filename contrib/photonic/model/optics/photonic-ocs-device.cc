@@ -11,6 +11,7 @@
 #include "ns3/simulator.h"
 
 #include <algorithm>
+#include <utility>
 
 NS_LOG_COMPONENT_DEFINE("PhotonicOcsDevice");
 

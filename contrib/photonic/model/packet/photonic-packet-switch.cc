@@ -13,6 +13,8 @@
 #include "ns3/photonic-input-error.h"
 #include "ns3/simulator.h"
 
+#include <algorithm>
+
 namespace ns3::photonic
 {
 

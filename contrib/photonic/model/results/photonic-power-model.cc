@@ -10,6 +10,8 @@
 #include "ns3/photonic-schema.h"
 #include "ns3/uinteger.h"
 
+#include <cmath>
+
 namespace ns3::photonic
 {
 

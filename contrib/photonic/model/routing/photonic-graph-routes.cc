@@ -5,6 +5,7 @@
 #include "ns3/log.h"
 
 #include <numeric>
+#include <utility>
 
 namespace ns3::photonic
 {

@@ -5,6 +5,8 @@
 
 #include "ns3/photonic-pattern.h"
 
+#include <array>
+
 namespace ns3::photonic::detail
 {
 

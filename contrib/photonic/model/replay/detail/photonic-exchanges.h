@@ -5,6 +5,7 @@
 
 #include "ns3/photonic-job.h"
 
+#include <algorithm>
 #include <map>
 #include <utility>
 

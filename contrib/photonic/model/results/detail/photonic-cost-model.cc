@@ -6,6 +6,7 @@
 #include "ns3/photonic-input-error.h"
 #include "ns3/photonic-schema.h"
 
+#include <algorithm>
 #include <map>
 
 namespace ns3::photonic
