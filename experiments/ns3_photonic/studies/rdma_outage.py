@@ -91,10 +91,10 @@ def _survival_section(runs: pd.DataFrame, mode: str) -> plots.Section:
     times = _milliseconds(runs[_TIME]).where(runs["completed"], "fails")
     return plots.Section(
         f"Completion and survival in {mode} mode",
-        "Two hosts exchange 2 MB at 10 Gb/s, which takes 1.7 ms, and both uplinks are swapped after "
-        "0.5 ms. The table gives the time to completion for each length of outage. RoCE has PFC and "
-        "DCQCN, and is named by its recovery and timer: the three that NCCL has had, and one that "
-        "adapts up to 4.29 s. The lossless transport drains in every mode.",
+        "Two hosts exchange 2 MB at 10 Gb/s, which takes 1.7 ms, and both uplinks are swapped "
+        "after 0.5 ms. The table gives the time to completion for each length of outage. RoCE has "
+        "PFC and DCQCN, and is named by its recovery and timer: the three that NCCL has had, and "
+        "one that adapts up to 4.29 s. The lossless transport drains in every mode.",
         _by_length(runs, times),
         plots.Plot(
             plots.sweep_lines(runs[runs["completed"]], _LENGTH, by="label", log=True),

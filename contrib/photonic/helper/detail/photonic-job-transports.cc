@@ -22,6 +22,14 @@ SendsFrames(const Ptr<Transport>& transport)
     return DynamicCast<TcpTransport>(transport) || DynamicCast<RoceTransport>(transport);
 }
 
+bool
+HasPriorityWeights(const Transport& transport)
+{
+    StringValue weights;
+    transport.GetFactories().Create<PacketSwitch>()->GetAttribute("PriorityWeights", weights);
+    return !weights.Get().empty();
+}
+
 /// Passes each job's transfers to its own transport.
 class JobTransports : public Transport
 {
@@ -46,7 +54,13 @@ class JobTransports : public Transport
         {
             each->Check(topology);
         }
-        if (m_hasPriorities && !SendsFrames(m_all.back()))
+        if (!m_hasPriorities && m_all.size() == 1 && DynamicCast<TcpTransport>(m_all.back()))
+        {
+            topology.GetResults()->WarnIfSet(*topology.GetFactories().Create<PacketSwitch>(),
+                                             {"PriorityWeights"},
+                                             "no job has a workload.priority");
+        }
+        else if (m_hasPriorities && !SendsFrames(m_all.back()))
         {
             topology.GetResults()->Warn(
                 "workload.priority has no effect: only TCP and RoCE have priorities");
@@ -171,7 +185,10 @@ CombineTransports(Ptr<Transport> transport, const std::vector<JobService>& jobs)
     const bool asks = std::ranges::any_of(jobs, [](const JobService& job) {
         return job.transport != "auto" || job.priority;
     });
-    return asks ? Ptr<Transport>(CreateObject<JobTransports>(transport, jobs)) : transport;
+    const bool hasIdleWeights =
+        DynamicCast<TcpTransport>(transport) && HasPriorityWeights(*transport);
+    return asks || hasIdleWeights ? Ptr<Transport>(CreateObject<JobTransports>(transport, jobs))
+                                  : transport;
 }
 
 } // namespace ns3::photonic

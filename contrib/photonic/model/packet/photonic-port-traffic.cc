@@ -273,9 +273,16 @@ EthernetPort::StartNext()
     m_busyUntil += m_clock.Send(wireBytes);
     m_queuedBytes -= frame.frameBytes;
     ++m_inFlight;
+    // A deep queue has left the cache by the time that its turn comes, and so has its payload.
+    __builtin_prefetch(&m_frames[m_inFlight + 1], 1);
+    __builtin_prefetch(&m_frames[m_frames.GetSize() + 1], 1);
     frame.receiver = m_receiver;
     frame.lossCause = static_cast<uint8_t>(m_lossCause);
     frame.arrival = m_busyUntil + m_delay;
+    if (!m_nextSwitch)
+    {
+        __builtin_prefetch(frame.plain.get(), 1);
+    }
     frame.departure = m_switch && frame.hops > 0 ? frame.departure : start;
     frame.isCorrupt = m_logBitSurvival < 0 &&
                       GetRandom().Uniform() >= std::exp(8 * frame.frameBytes * m_logBitSurvival);

@@ -281,6 +281,10 @@ RoceTransport::WarnOfIdleKeys(const Topology& topology, bool hasSwitches) const
         {
             results.WarnIfSet(*m_congestionControl, {}, why);
         }
+        else if (!m_congestionControl->CreateRateControl())
+        {
+            results.WarnIfSet(*this, {"CongestionControl"}, why);
+        }
     }
     else if (!dynamic_cast<SteeringController*>(topology.GetCircuitControl()))
     {
