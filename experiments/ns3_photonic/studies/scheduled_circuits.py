@@ -129,10 +129,10 @@ def _slowdowns(sweep: plots.Sweep) -> pd.DataFrame:
 
 def report(results: dict[str, plots.Sweep], options: Options) -> list[plots.Section]:
     flows = _slowdowns(results["flows"])
-    columns = [column for column in flows if str(column).startswith("Slowdown of")]
+    columns = [str(column) for column in flows if str(column).startswith("Slowdown of")]
     busiest = flows[(flows[_LOAD] == 0.3) & (flows["seed"] == 1)]
     by_size = plots.slowdown(
-        {row.network: results["flows"].run(str(row.run)) for row in busiest.itertuples()},
+        {str(row.network): results["flows"].run(str(row.run)) for row in busiest.itertuples()},
         statistics="p99",
     )
     retcp = results["retcp"].results.rename(columns={"label": "TCP"})
@@ -143,7 +143,7 @@ def report(results: dict[str, plots.Sweep], options: Options) -> list[plots.Sect
         plots.Section(
             "Slowdown",
             "Flows of 500 B to 10 MB arrive at random; the distribution is this study's own. Short "
-            "flows are those under 100 kB, and long ones those from 1 MB, which Opera takes as bulk.",
+            "flows are under 100 kB. Long ones have 1 MB or more, which Opera takes as bulk.",
             plots.means_table(flows, columns, by=[_LOAD, "network"]),
             *(
                 plots.Plot(
