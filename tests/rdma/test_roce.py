@@ -341,7 +341,9 @@ def test_bad_settings_are_refused(run, changes, message):
     ("changes", "message"),
     [
         ({"network.topology": "benes", "transport.pfc": True}, "transport.pfc has no effect"),
-        ({"transport.packet_size": 4096}, "network.mtu, which is raised to 4156"),
+        ({"transport.packet_size": 4096}, "network.mtu is raised from 1500 to 4156"),
+        ({"transport.dcqcn_least_rate": "100Gbps"}, "DCQCN never cuts"),
+        ({"transport.ack_timeout": "5us", "transport.retries": 1000}, "only queued"),
         ({"network.ecn_threshold": "300KB"}, "is above network.ecn_max_threshold"),
     ],
 )

@@ -54,6 +54,12 @@ class JobTransports : public Transport
         {
             each->Check(topology);
         }
+        if (m_all.size() > 1)
+        {
+            topology.GetResults()->Warn(
+                "with two transports, every message's ideal time is that of the one with less "
+                "overhead, so the other's slowdowns include its headers");
+        }
         if (!m_hasPriorities && m_all.size() == 1 && DynamicCast<TcpTransport>(m_all.back()))
         {
             topology.GetResults()->WarnIfSet(*topology.GetFactories().Create<PacketSwitch>(),

@@ -238,8 +238,14 @@ RoceTransport::Check(const Topology& topology) const
     if (settings.mtu > port->GetMtu())
     {
         results.Warn(
-            "transport.packet_size does not fit the default network.mtu, which is raised to " +
-            std::to_string(settings.mtu) + " bytes");
+            "network.mtu is raised from 1500 to " + std::to_string(settings.mtu) +
+            " bytes to fit transport.packet_size; any other MTU that is too small is refused");
+    }
+    if (StringValue least; m_congestionControl->GetAttributeFailSafe("DcqcnLeastRate", least) &&
+                           least.Get() != "auto" && DataRate(least.Get()) >= shape.hostRate)
+    {
+        results.Warn(
+            "transport.dcqcn_least_rate is not below the hosts' rate, so DCQCN never cuts");
     }
     if (shape.reorders && !settings.isSelective)
     {

@@ -155,6 +155,15 @@ RoceTransport::Network::SetUpPorts(const std::vector<Ptr<EthernetPort>>& ports)
         m_flowControl = std::make_unique<FlowControlDomain>(
             ports,
             FlowControlSettings{m_owner.m_pfcAlpha, m_owner.m_pfcHeadroom, m_owner.m_pfcWatchdog});
+        const uint64_t usual = m_topology->GetFactories().Create<EthernetPort>()->GetQueueSize();
+        if (std::ranges::any_of(ports, [=](const auto& port) {
+                return port->GetSwitch() && !port->GetSwitch()->GetHostDevice() &&
+                       port->GetQueueSize() != usual;
+            }))
+        {
+            m_topology->GetResults()->Warn("a link's own queue_size has no effect at a switch: "
+                                           "with PFC, its queues share network.shared_buffer");
+        }
         m_flowControl->SetResults(m_topology->GetResults());
         m_flowControl->SetDeadlockHandler(std::bind_front(&Network::ReportDeadlock, this));
         for (const uint8_t priority :
@@ -367,6 +376,13 @@ RoceTransport::Network::Report(Results& results)
     if (m_flowControl)
     {
         m_flowControl->Report(results);
+    }
+
+    if (context.timeouts > 0 && m_topology->GetDrops().GetTotal() == 0 &&
+        !(context.stalls && context.stalls->HasSeenOutage()))
+    {
+        results.Warn("RoCE timed out on packets that were only queued or paused; a longer "
+                     "transport.ack_timeout or transport.first_ack_timeout avoids that");
     }
 
     const auto& settings = context.settings;
