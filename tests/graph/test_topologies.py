@@ -167,6 +167,12 @@ def test_a_message_alone_on_a_circuit_takes_its_ideal_time(run, network, ends):
     assert list(run(scenario).messages["slowdown"]) == pytest.approx([1, 1], rel=1e-3)
 
 
+def test_a_link_listed_in_both_directions_is_remarked(run, network):
+    scenario = {"network": network(PAIR + "s1,s0,10Gbps,1us"), "workload": {"message_size": 1}}
+    [warning] = run(scenario).summary["warnings"]
+    assert "line 5: s1 and s0 are linked in both orders" in warning
+
+
 def random_scenario(seed):
     draw = random.Random(seed)
     graph = nx.MultiGraph()

@@ -8,6 +8,7 @@
 #include <charconv>
 #include <fstream>
 #include <unordered_map>
+#include <utility>
 
 namespace ns3::photonic
 {
@@ -69,6 +70,7 @@ class NetworkFileReader
     {
         uint64_t rate;
         uint32_t line;
+        bool isAscending;
     };
 
     /// Refuse the plain file itself.
@@ -238,9 +240,10 @@ class NetworkFileReader
             Refuse("the rate must be from 1 kb/s to 100 Tb/s");
         }
         const auto& [lower, upper] = std::minmax(nameOfA, nameOfB);
-        const auto first =
-            m_firstLinks.try_emplace(lower + '\t' + upper, FirstLink{rate.value_or(0), m_line})
-                .first;
+        const auto first = m_firstLinks
+                               .try_emplace(lower + '\t' + upper,
+                                            FirstLink{rate.value_or(0), m_line, nameOfA < nameOfB})
+                               .first;
         if (first->second.rate != rate.value_or(0))
         {
             Refuse("the link between ",
@@ -251,6 +254,13 @@ class NetworkFileReader
                    first->second.line == 0
                        ? ""
                        : ", first in line " + std::to_string(first->second.line));
+        }
+        if (first->second.isAscending != (nameOfA < nameOfB) &&
+            !std::exchange(m_hasOpposites, true))
+        {
+            m_warnings.push_back(m_graph.GetPlace(m_line) + ": " + nameOfA + " and " + nameOfB +
+                                 " are linked in both orders, which makes parallel links; every "
+                                 "link is duplex, so list it once if that is not meant");
         }
 
         if (a.isOcs)
@@ -276,6 +286,7 @@ class NetworkFileReader
     uint64_t m_ownLine{1};
     uint32_t m_line{0};
     size_t m_links{0};
+    bool m_hasOpposites{false};
     std::map<std::string, std::string> m_values;
     std::unordered_map<std::string, End> m_ends;
     std::unordered_map<std::string, FirstLink> m_firstLinks;

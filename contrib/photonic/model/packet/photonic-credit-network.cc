@@ -171,10 +171,13 @@ CreditNetwork::Serve(uint32_t port)
     }
     // A host that forwards sends its own packets and others' in turn.
     const bool isOfHost = state.node < m_hosts;
-    if (isOfHost && (state.waiting == 0 || (state.isHostsTurn = !state.isHostsTurn)) &&
-        Inject(port))
+    if (isOfHost)
     {
-        return;
+        state.isHostsTurn = state.waiting == 0 || !state.isHostsTurn;
+        if (state.isHostsTurn && Inject(port))
+        {
+            return;
+        }
     }
     if (state.waiting == 0)
     {

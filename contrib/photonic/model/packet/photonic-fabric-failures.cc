@@ -50,7 +50,9 @@ FabricFailures::Count(const std::vector<uint32_t>& ports,
 {
     for (const auto port : ports)
     {
-        if ((m_counts[{port, condition}] += change) == std::max(change, 0))
+        auto& count = m_counts[{port, condition}];
+        count += change;
+        if (count == std::max(change, 0))
         {
             apply(port, condition, change > 0);
         }
