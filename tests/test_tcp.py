@@ -215,8 +215,9 @@ def test_the_window_is_scaled_when_a_pair_gains_direct_links(run):
     steering = {"policy": "max-weight", "trigger": "times", "times": ["300us"]}
     steering |= {"outage": "drain", "outage_time": "1us"}
     largest = [
-        run({"circuit_window_scale": scale}, steering=steering, record={"tcp": True})
-        .tcp.cwnd_bytes.max()
+        run(
+            {"circuit_window_scale": scale}, steering=steering, record={"tcp": True}
+        ).tcp.cwnd_bytes.max()
         for scale in (1, 8)
     ]
     assert largest[1] > 4 * largest[0]

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import ns3_photonic as photonic
+from ns3_photonic.studies.outage_cost import LINUX_MS
 
 CASES = json.loads((Path(__file__).parent / "reference/linux-outage.json").read_text())["cases"]
 ONSETS = (0.1, 0.1013, 0.1027)
@@ -17,7 +18,8 @@ NETWORK = {
     "tors_per_pod": 1,
     "hosts_per_tor": 1,
     "aggs_per_pod": 1,
-    "link_rate": "100Mbps",
+    "host_rate": "100Mbps",
+    "link_rate": "100Gbps",
     "link_delay": "33us",
 }
 TRANSPORT = {"profile": "linux", "connections": "pair", "receive_buffer": 26 * 1448}
@@ -30,7 +32,7 @@ def run(case, onset, seed, folder):
     (folder / "flows.csv").write_text(f"src,dst,bytes,start\n{flows}\n")
     scenario = {
         "seed": seed,
-        "network": NETWORK | {"host_rate": "100Mbps", "link_rate": "100Gbps"},
+        "network": NETWORK,
         "steering": {
             "policy": "max-weight",
             "trigger": "times",
@@ -55,3 +57,12 @@ def test_an_outage_costs_what_it_cost_linux(case, tmp_path):
         assert median == pytest.approx(case["median_s"], rel=0.1, abs=TWO_TICKS)
     else:
         assert 0.9 * case["least_s"] <= median <= 1.1 * case["most_s"]
+
+
+def test_the_study_shows_the_recorded_medians():
+    labels = {"drop": "bulk, drop", "hold": "bulk, buffer"}
+    for case in CASES:
+        is_bulk = case["kind"] == "bulk"
+        label = labels[case["outage"]] if is_bulk else f"{case['bytes'] // 1000} kB"
+        shown = LINUX_MS[label][round(case["outage_s"] * 1e3, 1)]
+        assert shown == pytest.approx(case["median_s"] * 1e3)

@@ -86,6 +86,21 @@ ProbesForALostTail(Case& test)
 }
 
 void
+ProbesForALostRepeat(Case& test)
+{
+    for (const auto& [profile, timeouts] : {std::pair{"datacenter", 0U}, {"linux", 1U}})
+    {
+        Bench bench({{"Profile", profile},
+                     {"MinRto", "5ms"},
+                     {"Timestamps", "false"},
+                     {"DelayedAckTimeout", "200us"}});
+        LoseSegments(bench, {{3, 2}});
+        EXPECT(bench.Transfer(10 * MSS - 16) > 0);
+        EXPECT_EQ(bench.tcp->GetTimeouts(), timeouts);
+    }
+}
+
+void
 BacksOffFromTheProbe(Case& test)
 {
     for (const auto& [outage, timeouts] : {std::pair{0.5e-3, 1U}, {0.204, 8U}})
@@ -379,6 +394,7 @@ KeepsAnIdleConnectionSmall(Case& test)
 const Suite g_tcpRecovery("photonic-tcp-recovery",
                           {{"holes and lost repeats need no timeout", RepairsWithoutATimeout},
                            {"a probe finds a lost tail", ProbesForALostTail},
+                           {"and, in a datacenter, a lost repeat", ProbesForALostRepeat},
                            {"the back-off counts from the probe", BacksOffFromTheProbe},
                            {"timers fire on the kernel's ticks", FiresTimersOnTicks},
                            {"the window falls in proportion", ReducesInProportion},

@@ -275,9 +275,8 @@ TcpTransport::WarnOfCauses(Results& results) const
     if (context.acksAtFullBuffer > context.acks / 4)
     {
         const bool grows = context.settings.hasLinuxRecovery && !m_receiveBuffer;
-        results.Warn("a buffer, not the congestion control, held TCP's window " +
-                     std::to_string(100 * context.acksAtFullBuffer / context.acks) +
-                     "% of the time; a larger transport." +
+        results.Warn(std::string("a buffer, not the congestion control, often held TCP's window "
+                                 "(see buffer_limited_share); a larger transport.") +
                      (grows ? "max_buffer" : "receive_buffer") +
                      (m_sendBuffer ? " and send_buffer" : "") + " would let it grow");
     }

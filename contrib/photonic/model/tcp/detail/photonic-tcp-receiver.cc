@@ -79,7 +79,12 @@ TcpReceiver::Receive(const TcpSegment& segment, bool isMarked)
               (!m_isInteractive && (m_quickAcks > 0 || segment.Has(TcpHeader::PSH)));
     const uint64_t before = std::exchange(m_next, m_aside.Advance(end));
     m_unread += m_next - before - IsFinished();
-    if (!m_isDue && !m_timer.IsSet())
+    if (m_isDue && segment.Has(TcpHeader::PSH))
+    {
+        // This may be the last segment, and an idle connection leaves no event behind.
+        m_timer.Cancel();
+    }
+    else if (!m_isDue && !m_timer.IsSet())
     {
         m_timer.Set(this, m_rules.GetExpiry(m_host, now, m_rules.delayedAckTimeout));
     }

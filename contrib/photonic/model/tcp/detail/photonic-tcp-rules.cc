@@ -52,6 +52,7 @@ TcpRules::TcpRules(TcpContext& shared)
       ecn(shared.settings.ecn),
       pacing(shared.settings.pacing),
       offload(shared.settings.segmentationOffload),
+      probesInRecovery(shared.settings.profile == "datacenter"),
       slowStartAfterIdle(shared.settings.slowStartAfterIdle)
 {
     ChooseWindowShift();

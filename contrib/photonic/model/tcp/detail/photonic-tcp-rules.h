@@ -91,6 +91,7 @@ struct TcpRules
     bool pacing;                ///< Whether segments are spread over the round trip.
     bool offload;               ///< Whether new data is gathered into bursts.
     bool nagle{false};          ///< Whether a short segment waits for those before it.
+    bool probesInRecovery;      ///< Whether lost repeats are probed for, which Linux does not do.
     bool slowStartAfterIdle;    ///< Whether the window shrinks while nothing is sent.
 
   private:

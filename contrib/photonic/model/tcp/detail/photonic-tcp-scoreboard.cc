@@ -65,8 +65,13 @@ Scoreboard::ResendFirstLost(Ticks now)
 const Scoreboard::Record&
 Scoreboard::ResendNewest(Ticks now)
 {
-    Resend(GetSize() - 1, now);
-    return m_records[GetSize() - 1];
+    uint32_t place = GetSize() - 1;
+    while (place > 0 && m_records[place].state == SACKED)
+    {
+        --place;
+    }
+    Resend(place, now);
+    return m_records[place];
 }
 
 void

@@ -68,7 +68,7 @@ class Scoreboard
     const Record& GetFirstLost();
     /// That segment leaves again.
     void ResendFirstLost(Ticks now);
-    /// The newest segment leaves again, as a probe. @return it
+    /// The newest segment that has not arrived leaves again, as a probe. @return it
     const Record& ResendNewest(Ticks now);
 
     /// All before a sequence number has arrived.

@@ -388,7 +388,9 @@ TcpSender::SendProbe(Ticks now)
     else
     {
         const auto record = m_board.ResendNewest(now);
-        m_probeEnd = m_next;
+        const bool isRepairing = m_state == TcpSocketState::CA_RECOVERY;
+        m_probeEnd = isRepairing ? 0 : m_next;
+        m_unprovenRepeats += isRepairing;
         ++m_rules.context->repeatedProbes;
         Transmit(record.end, record.length, TcpHeader::PSH, true, now);
     }
@@ -474,7 +476,8 @@ TcpSender::ChooseAlarm(Ticks now)
         return;
     }
     const bool probes = m_rules.sack && IsEstablished() && !m_hasProbed && m_probeEnd == 0 &&
-                        (m_state == TcpSocketState::CA_OPEN || m_state == TcpSocketState::CA_CWR);
+                        (m_state == TcpSocketState::CA_OPEN || m_state == TcpSocketState::CA_CWR ||
+                         (m_state == TcpSocketState::CA_RECOVERY && m_rules.probesInRecovery));
     m_alarm = probes ? Alarm::PROBE : Alarm::TIMEOUT;
     m_alarmAt = probes ? std::min(m_timeoutAt, m_rules.GetExpiry(m_host, now, GetProbeTimeout()))
                        : m_timeoutAt;
@@ -486,7 +489,8 @@ TcpSender::SetTimer()
     const Ticks time = m_isPaused || m_isStopped ? NEVER : std::min(m_alarmAt, m_sendAt);
     if (time != NEVER)
     {
-        m_timer.Set(this, time);
+        // The timeout may have passed during a longer wait for reordering.
+        m_timer.Set(this, std::max(time, Now().GetTimeStep()));
     }
     else if (m_awaitsTurn)
     {
