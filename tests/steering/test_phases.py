@@ -72,6 +72,8 @@ def test_the_example_against_packet_rails(run):
             step(steering__outage_time=outage, steering__ahead=each) for each in (True, False)
         )
         assert packets < ahead <= on_demand
+    # Overlapped or not, only the outage before the first stage's all-reduce has to be waited for.
+    assert ahead < step(steering__outage_time="0s") + 2 * 10e-3
 
 
 @settings(max_examples=25)

@@ -105,9 +105,11 @@ ForeseePhases(PhaseSteering& phases, const std::vector<Ptr<Job>>& jobs, Results&
     constexpr int JOB_SHIFT = 40;
     for (uint64_t job = 0; job < jobs.size(); ++job)
     {
-        detail::ForEachExchange(*jobs[job], [&](uint32_t host, uint64_t place, const auto& peers) {
-            phases.Expect(host, job << JOB_SHIFT | place, peers, results);
-        });
+        detail::ForEachExchange(
+            *jobs[job],
+            [&](uint32_t host, uint64_t place, const auto&... exchange) {
+                phases.Expect(host, job << JOB_SHIFT | place, exchange..., results);
+            });
     }
     phases.Start();
 }

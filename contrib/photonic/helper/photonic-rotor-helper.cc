@@ -252,6 +252,9 @@ RotorHelper::Check() const
     Topology::Check();
     auto& results = *GetResults();
     GetFactories().Create<PowerModel>()->Check(results);
+    results.WarnIfSet(results,
+                      {"Queues"},
+                      "a rotor network reports only peak_destination_queue_bytes");
     if (m_hybrid == RotorHybrid::NONE)
     {
         results.WarnIfSet(*this, {"PacketRate"}, "network.hybrid is none");

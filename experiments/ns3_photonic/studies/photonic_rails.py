@@ -3,8 +3,8 @@
 Servers have eight GPUs with 400 Gb/s each. The dense model has 32 layers of width 4,096, with
 tensor degree 8 and pipeline degree 4. The expert model is Mixtral 8x7B with the same degrees and
 its experts on four replicas. The data degree grows with the cluster. A NIC on an OCS is split into
-two ports, or for the experts into six. Packet rails are an untapered leaf-spine. Prices and watts are
-those that Opus gives for 400 Gb/s, and leave out the NICs.
+two ports, or for the experts into six. Packet rails are an untapered leaf-spine. Prices and watts
+are those that Opus gives for 400 Gb/s, and leave out the NICs.
 
 Opus reports over 23 times less network power and 4 times less cost, for under 6% more training
 time. Its packet rails have three levels of switches, where these have two, and its steps last about

@@ -13,9 +13,10 @@ namespace ns3::photonic::detail
 {
 
 /**
- * Read a prepared job's programs through, and call `visit(host, place, messages by peer host)` for
- * each operation that talks to ranks that it names. The place counts a rank's operations. A
- * collective that runs in the background has the place at which the program waits for it.
+ * Read a prepared job's programs through, and call `visit(host, place, messages by peer host,
+ * isBackground)` for each operation that talks to ranks that it names. The place counts a rank's
+ * operations. A collective that runs in the background has the place at which the program waits for
+ * it.
  */
 template <typename Visitor>
 void
@@ -33,13 +34,18 @@ ForEachExchange(const Job& job, Visitor visit)
         std::map<uint64_t, std::pair<uint64_t, decltype(messages)>> background;
         for (uint64_t place = 0; program->Next(operation); ++place, messages.clear())
         {
+            // A collective that queues behind another is no reason to hurry that one.
+            const bool isBackground = operation.kind == COLLECTIVE && operation.request != 0;
             for (const auto* awaited : {&operation.requests, &operation.after})
             {
                 for (const uint64_t request : *awaited)
                 {
-                    if (const auto entry = background.extract(request))
+                    if (!isBackground && background.contains(request))
                     {
-                        visit(hosts[rank], place, entry.mapped().second);
+                        visit(hosts[rank],
+                              place,
+                              background.extract(request).mapped().second,
+                              true);
                     }
                 }
             }
@@ -56,7 +62,7 @@ ForEachExchange(const Job& job, Visitor visit)
                     std::ranges::for_each(round.sends, note, &Round::Send::member);
                     std::ranges::for_each(round.receives, note);
                 }
-                if (operation.request != 0)
+                if (isBackground)
                 {
                     background[operation.request] = {place, std::exchange(messages, {})};
                 }
@@ -66,11 +72,11 @@ ForEachExchange(const Job& job, Visitor visit)
             {
                 ++messages[hosts[operation.peer]];
             }
-            visit(hosts[rank], place, messages);
+            visit(hosts[rank], place, messages, false);
         }
         for (const auto& [request, unawaited] : background)
         {
-            visit(hosts[rank], unawaited.first, unawaited.second);
+            visit(hosts[rank], unawaited.first, unawaited.second, false);
         }
     }
 }

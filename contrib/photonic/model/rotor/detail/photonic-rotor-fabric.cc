@@ -62,6 +62,10 @@ RotorFabric::CheckFrameFits(const RotorSettings& settings, uint32_t ipBytes)
     {
         throw InputError("network.guard_band", "at both ends leaves nothing of the shortest slot");
     }
+    if (settings.queueSize.value_or(bytes) < bytes)
+    {
+        throw InputError("network.destination_queue_size", "holds no frame of ", bytes, " bytes");
+    }
     if (frame + 1 >= window)
     {
         throw InputError(settings.circuits.rule->UsesSlot() ? "network.slot" : "network.schedule",

@@ -91,6 +91,7 @@ void
 PhaseSteering::Expect(uint32_t host,
                       uint64_t place,
                       const std::map<uint32_t, uint32_t>& messages,
+                      bool isBackground,
                       Results& results)
 {
     size_t circuits = 0;
@@ -98,7 +99,8 @@ PhaseSteering::Expect(uint32_t host,
     {
         if (auto* pair = m_hosts[host].ocs == m_hosts[peer].ocs ? FindPair(host, peer) : nullptr)
         {
-            pair->uses[host == pair->hosts[1]][place] += count;
+            auto& use = pair->uses[host == pair->hosts[1]][place];
+            use = {use.messages + count, isBackground};
             ++circuits;
         }
     }
@@ -117,6 +119,14 @@ PhaseSteering::GetNextUse(const Pair& pair, uint32_t host)
 {
     const auto& uses = pair.uses[host == pair.hosts[1]];
     return uses.empty() ? UINT64_MAX : uses.begin()->first;
+}
+
+bool
+PhaseSteering::Yields(const Pair& pair, const Pair& other, uint32_t host)
+{
+    const auto& uses = pair.uses[host == pair.hosts[1]];
+    return !uses.empty() && uses.begin()->second.isBackground &&
+           GetNextUse(other, host) < uses.begin()->first;
 }
 
 uint32_t
@@ -202,6 +212,7 @@ PhaseSteering::Carry(const Transfer& transfer)
     {
         Review(pair->hosts[0]);
         Review(pair->hosts[0], m_settings.patience);
+        Review(pair->hosts[0], m_settings.patience * BACKGROUND_PATIENCE);
     }
 }
 
@@ -239,7 +250,7 @@ PhaseSteering::NotifyDelivered(uint64_t id)
         bool hasChanged = --pair->inFlight == 0;
         for (auto& uses : pair->uses)
         {
-            if (isOwn && !uses.empty() && --uses.begin()->second == 0)
+            if (isOwn && !uses.empty() && --uses.begin()->second.messages == 0)
             {
                 uses.erase(uses.begin());
                 hasChanged = true;
@@ -281,7 +292,7 @@ PhaseSteering::Review(uint32_t host, Ticks delay)
 }
 
 uint32_t
-PhaseSteering::FindPort(const Pair& pair, uint32_t host, bool isUrgent, bool mayDisplace)
+PhaseSteering::FindPort(const Pair& pair, uint32_t host, bool isUrgent)
 {
     // A free port is best, then one that can be spared, and of two alike the one needed later.
     std::tuple<int, uint64_t, uint32_t> best(0, 0, NONE);
@@ -300,6 +311,13 @@ PhaseSteering::FindPort(const Pair& pair, uint32_t host, bool isUrgent, bool may
             owner && owner->inFlight == 0 && owner->waiting.empty() &&
             (isUrgent || m_hosts[far].ports.size() > 1 || GetShare(*owner, far) == 0) &&
             (owner->lit > GetShare(*owner, host) || (isUrgent && next > GetNextUse(pair, host)));
+        // Waiting as long as an outage before causing two costs at most twice the better choice.
+        const Ticks waited = Now().GetTimeStep() - pair.waitingSince;
+        const bool mayDisplace =
+            isUrgent && owner &&
+            (Yields(*owner, pair, host) ||
+             waited >=
+                 m_settings.patience * (Yields(pair, *owner, host) ? BACKGROUND_PATIENCE : 1));
         if (!owner || isSpare || mayDisplace)
         {
             best = std::max(best, {!owner ? 3 : (isSpare ? 2 : 1), next, port});
@@ -319,11 +337,7 @@ PhaseSteering::Claim(Pair& pair, bool isAhead)
     {
         return;
     }
-    // Waiting as long as an outage before causing two costs at most twice the better choice.
-    const bool mayDisplace =
-        isUrgent && Now().GetTimeStep() >= pair.waitingSince + m_settings.patience;
-    const std::array ports{FindPort(pair, a, isUrgent, mayDisplace),
-                           FindPort(pair, b, isUrgent, mayDisplace)};
+    const std::array ports{FindPort(pair, a, isUrgent), FindPort(pair, b, isUrgent)};
     if (ports[0] != NONE && ports[1] != NONE)
     {
         pair.claimed = ports;

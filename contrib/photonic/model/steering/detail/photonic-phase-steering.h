@@ -42,6 +42,7 @@ class PhaseSteering : public Carrier, private TransferListener
     void Expect(uint32_t host,
                 uint64_t place,
                 const std::map<uint32_t, uint32_t>& messages,
+                bool isBackground,
                 Results& results);
     /// Set the first circuits, at no cost.
     void Start();
@@ -54,13 +55,22 @@ class PhaseSteering : public Carrier, private TransferListener
   private:
     static constexpr uint32_t NONE = UINT32_MAX;
 
+    /// A background transfer is this many times as patient with circuits that are needed sooner.
+    static constexpr Ticks BACKGROUND_PATIENCE = 8;
+
+    /// What a host exchanges with a peer at one place of its program.
+    struct Use
+    {
+        uint32_t messages{0};     ///< Those that are left.
+        bool isBackground{false}; ///< Whether the program starts them earlier, and waits here.
+    };
+
     /// Two hosts on one OCS.
     struct Pair
     {
         std::array<uint32_t, 2> hosts{};
-        /// For each host, the messages that are left at each place of its program.
-        std::array<std::map<uint64_t, uint32_t>, 2> uses{};
-        std::array<uint32_t, 2> claimed{NONE, NONE}; ///< A port of each.
+        std::array<std::map<uint64_t, Use>, 2> uses{}; ///< For each host, by place.
+        std::array<uint32_t, 2> claimed{NONE, NONE};   ///< A port of each.
         std::vector<Transfer> waiting{};
         Ticks waitingSince{0};
         Ticks idleFrom{0}; ///< When the last delivery stops lingering.
@@ -106,6 +116,8 @@ class PhaseSteering : public Carrier, private TransferListener
     Pair* FindOwner(uint32_t ocs, uint32_t port);
     /// @return the place in a host's program at which it next needs one of its pairs
     static uint64_t GetNextUse(const Pair& pair, uint32_t host);
+    /// @return whether that use runs in the background, and the host needs the other pair sooner
+    static bool Yields(const Pair& pair, const Pair& other, uint32_t host);
     /// @return the ports that a host wants to give to a pair; 0 if others come first
     uint32_t GetShare(const Pair& pair, uint32_t host) const;
     /// @return whether a pair has a circuit that nobody has claimed, and no other
@@ -118,7 +130,7 @@ class PhaseSteering : public Carrier, private TransferListener
     /// Claim ports for a pair, if it should have another circuit and can.
     void Claim(Pair& pair, bool isAhead);
     /// @return the port that a host can best spare for a pair, or NONE
-    uint32_t FindPort(const Pair& pair, uint32_t host, bool isUrgent, bool mayDisplace);
+    uint32_t FindPort(const Pair& pair, uint32_t host, bool isUrgent);
     /// @return whether the circuits at a pair's claimed ports are idle
     bool IsClear(const Pair& pair);
     /// Take the circuits at a pair's claimed ports down, and note them.
