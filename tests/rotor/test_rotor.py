@@ -223,6 +223,7 @@ def test_a_bad_file_is_refused(rows, cause, run, tmp_path):
         ({"network.routing": "opera", "network.hybrid": "by-size"}, "network.hybrid"),
         ({"transport.packet_size": "10KB"}, "transport.packet_size"),
         ({"transport.kind": "fluid"}, "transport.kind"),
+        ({"network.destination_queue_size": 1000}, "network.destination_queue_size"),
     ],
 )
 def test_bad_settings_are_refused(changes, cause, run):

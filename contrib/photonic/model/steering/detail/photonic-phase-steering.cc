@@ -122,11 +122,18 @@ PhaseSteering::GetNextUse(const Pair& pair, uint32_t host)
 }
 
 bool
-PhaseSteering::Yields(const Pair& pair, const Pair& other, uint32_t host)
+PhaseSteering::Yields(const Pair& pair, const Pair& other, uint32_t host) const
 {
-    const auto& uses = pair.uses[host == pair.hosts[1]];
-    return !uses.empty() && uses.begin()->second.isBackground &&
-           GetNextUse(other, host) < uses.begin()->first;
+    const auto canWait = [&](uint32_t end) {
+        const auto& uses = pair.uses[end == pair.hosts[1]];
+        return !uses.empty() && uses.begin()->second.isBackground &&
+               std::ranges::any_of(m_hosts[end].pairs, [&](const auto& each) {
+                   return GetNextUse(*each.second, end) < uses.begin()->first;
+               });
+    };
+    // With one port the two cannot overlap, and take turns.
+    return m_hosts[host].ports.size() > 1 && GetNextUse(other, host) < GetNextUse(pair, host) &&
+           std::ranges::all_of(pair.hosts, canWait);
 }
 
 uint32_t

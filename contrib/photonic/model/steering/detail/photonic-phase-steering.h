@@ -116,8 +116,8 @@ class PhaseSteering : public Carrier, private TransferListener
     Pair* FindOwner(uint32_t ocs, uint32_t port);
     /// @return the place in a host's program at which it next needs one of its pairs
     static uint64_t GetNextUse(const Pair& pair, uint32_t host);
-    /// @return whether that use runs in the background, and the host needs the other pair sooner
-    static bool Yields(const Pair& pair, const Pair& other, uint32_t host);
+    /// @return whether neither end waits for a pair yet, and this one needs the other pair sooner
+    bool Yields(const Pair& pair, const Pair& other, uint32_t host) const;
     /// @return the ports that a host wants to give to a pair; 0 if others come first
     uint32_t GetShare(const Pair& pair, uint32_t host) const;
     /// @return whether a pair has a circuit that nobody has claimed, and no other
