@@ -79,7 +79,7 @@ def test_the_example_against_packet_rails(run):
 @settings(max_examples=25)
 @given(
     degrees=st.sampled_from([(4, 4), (2, 2), (4, 2)]),
-    ports=st.integers(1, 3),
+    ports=st.integers(2, 4),
     steps=st.integers(1, 2),
     sharding=st.sampled_from(["none", "optimizer", "parameters"]),
     outage=st.sampled_from(["10us", "1ms", "1s"]),
