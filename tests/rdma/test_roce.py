@@ -155,7 +155,7 @@ def test_pfc_holds_traffic_through_an_outage(run, mode):
 
 
 def test_a_pause_harms_a_flow_that_crosses_no_circuit(run):
-    changes = {"steering.outage": "buffer", "network.hosts_per_tor": 2, "network.taper": 2}
+    changes = {"steering.outage": "buffer", "network.hosts_per_tor": 2}
     changes |= {"network.shared_buffer": "1MB"} | NO_CONTROL
     flows = [(0, 2, 2_000_000, 0), (0, 1, 2_000_000, 0), (3, 1, 1, 0)]
     result = run("roce-outage", changes, flows)

@@ -66,7 +66,7 @@ def _victims(options: Options) -> SweepSpec:
         {"label": "no PFC", "transport.pfc": False},
         {"label": "TCP", "transport.kind": "tcp"},
     ]
-    fixed = _BUFFER | {_MODE: "buffer", "network.hosts_per_tor": 2, "network.taper": 2}
+    fixed = _BUFFER | {_MODE: "buffer", "network.hosts_per_tor": 2}
     return SweepSpec(tables, {_LENGTH: _lengths(options)}, points=points, fixed=fixed)
 
 
