@@ -450,6 +450,10 @@ TcpTransport::CheckSettings(const TcpSettings& settings, const Topology& topolog
     {
         results.WarnIfSet(*this, {"Packets"}, "nothing looks at packets, so only speed changes");
     }
+    if (const auto shape = topology.GetShape(); shape.memory > 0 && shape.portMemory == 0)
+    {
+        results.WarnIfSet(*this, {"Ecn"}, "this network has no packet switch to mark frames");
+    }
     if (m_receiveBuffer)
     {
         results.WarnIfSet(*this, {"MaxBuffer"}, "transport.receive_buffer fixes the buffers");
