@@ -262,8 +262,8 @@ def _stall_section(runs: pd.DataFrame, rto: str) -> plots.Section:
         f"Stall with a minimum RTO of {rto}",
         "Two hosts exchange 2 MB at 10 Gb/s, and both uplinks are swapped at a random moment. The "
         "stall is the longest wait for data in order. The table is for Cubic. The closed form "
-        "holds once an outage swallows a whole window, so that only a timeout restarts the flow; it "
-        "leaves out the probe before the first timeout and the round trip in each.",
+        "holds once an outage swallows a whole window, so that only a timeout restarts the flow; "
+        "it leaves out the probe before the first timeout and the round trip in each.",
         table,
         plots.Plot(
             plots.sweep_lines(cubic, _LENGTH, _STALL, by=_MODE, log=True),
@@ -342,8 +342,8 @@ def _application_section(name: str, runs: pd.DataFrame) -> plots.Section:
     figures = [_TIME, "loss_probes", "timeouts", "frames_dropped"]
     return plots.Section(
         f"An application: {name}",
-        "Its ranks are placed at random on 64 hosts at 100 Gb/s, and do not compute. The controller "
-        "steers once, in the first 100 µs. Switches that buffer still lose the frames that are on "
+        "Its ranks are placed at random on 64 hosts at 100 Gb/s, and do not compute. The network "
+        "is steered once, within 100 µs. Switches that buffer still lose the frames that are on "
         "the fibre unless they keep a guard time. If such a frame is the last of a message, "
         "every rank that depends on it waits for a probe or a timeout.",
         plots.means_table(runs.drop(columns="seed"), figures, by=["label"]),
