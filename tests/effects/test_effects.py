@@ -27,6 +27,8 @@ DECLARED = json.loads((native_files.folder() / "figures.json").read_bytes())
 FIGURES = {name for group in DECLARED["figures"].values() for name in group}
 # These only repeat the settings.
 ECHOES = ("seed", "tcp", "roce", "warnings")
+# All that these do is to refuse a network.
+THRESHOLDS = {"network.min_extinction_db"}
 RECORDS = ("summary.json", "scenario.toml", "run.json")
 NUMBERS = {
     "time": ["30us", "1us", "20ms", "10ns"],
@@ -95,12 +97,15 @@ def silent_keys(scenarios, is_wanted, folder):
             if dotted in shown or not is_wanted(dotted):
                 continue
             for value in other_values(dotted, key, present):
-                with suppress(photonic.InputError):
+                try:
                     after, warnings = outcome(scenario.with_values({dotted: value}, HERE), folder)
-                    silent.add(dotted)
-                    if after != before or any(dotted in warning for warning in warnings):
-                        shown.add(dotted)
-                        break
+                except photonic.InputError:
+                    shown |= {dotted} & THRESHOLDS
+                    continue
+                silent.add(dotted)
+                if after != before or any(dotted in warning for warning in warnings):
+                    shown.add(dotted)
+                    break
     return " ".join(sorted(silent - shown))
 
 

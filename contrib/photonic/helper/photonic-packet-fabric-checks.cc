@@ -323,6 +323,12 @@ PacketFabricHelper::WarnOfIdleSettings(bool hasOcs) const
                           {},
                           "the network has no microring OCS");
     }
+    else
+    {
+        results.WarnIfSet(*GetFactories().Create<MicroringOptics>(),
+                          {"RingSpacingNm"},
+                          "it sets only the tuning that a program can read from a link budget");
+    }
     const auto power = GetFactories().Create<PowerModel>();
     power->Check(results);
     if (!hasOcs)

@@ -53,10 +53,10 @@ class RangeSet
     {
         if (m_ranges)
         {
-            auto run = m_ranges->upper_bound(number);
-            if (run != m_ranges->begin() && number < (--run)->second)
+            const auto next = m_ranges->upper_bound(number);
+            if (next != m_ranges->begin() && number < std::prev(next)->second)
             {
-                return Range{run->first, run->second};
+                return Range{std::prev(next)->first, std::prev(next)->second};
             }
         }
         return std::nullopt;
