@@ -96,8 +96,11 @@ def test_tcp_delivers_and_reordering_is_reported(network, tmp_path):
     summary = run_small(network, changes, tmp_path).summary
     assert summary["bytes_delivered"] == summary["bytes_offered"] > 0
     assert summary["packets_delivered"] > summary["bytes_delivered"] / 1460
-    assert summary["frames_dropped"] == summary["retransmissions"] == 0
+    assert summary["frames_dropped"] == summary["timeouts"] == 0
     assert 0 < summary["reordered_share"] < 1
+    # A frame that is later than a loss probe would wait is sent again, as in Linux.
+    assert summary["retransmissions"] < 0.02 * summary["packets_delivered"]
+    assert not any("such as 100" in warning for warning in summary["warnings"])
 
 
 def test_one_transfer_without_buffers_keeps_the_order(tmp_path):

@@ -115,7 +115,7 @@ def test_everything_runs_everywhere(topology, tmp_path, root):
     runs = sweep.results
     assert runs["completed"].all(), runs.loc[~runs["completed"], ["label", "reason"]]
     assert (runs["bytes_delivered"] == runs["bytes_offered"]).all()
-    assert (runs["bytes_delivered"] > 0).all()
+    assert ((runs["bytes_delivered"] > 0) != (runs["workload.pattern"] == "compute")).all()
     assert (runs.groupby("label")["bytes_delivered"].nunique() == 1).all()
 
 

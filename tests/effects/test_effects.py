@@ -9,12 +9,16 @@ import json
 import shutil
 import tomllib
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 import ns3_photonic as photonic
 from ns3_photonic import native_files
+from ns3_photonic.running.inputs import Inputs
+from ns3_photonic.running.plan import Plan
+from ns3_photonic.running.simulator import Simulator
 from ns3_photonic.scenario import schema, values
 
 HERE = Path(__file__).parent
@@ -54,11 +58,17 @@ def other_values(dotted, key, present):
                 yield value
 
 
-def outcome(scenario, folder):
+@pytest.fixture
+def outcome(tmp_path):
+    """Thousands of runs are forked from one simulator, as a sweep's are."""
+    with Simulator() as simulator:
+        yield partial(outcome_of, simulator, Inputs(False), tmp_path / "run")
+
+
+def outcome_of(simulator, inputs, folder, scenario):
     """All that a run gives, and its warnings."""
     shutil.rmtree(folder, ignore_errors=True)
-    photonic.run(scenario, out=folder, allow_incomplete=True, progress=False)
-    summary = json.loads((folder / "summary.json").read_bytes())
+    summary = Plan.of(scenario, inputs).execute(simulator, folder)
     assert summary.keys() - FIGURES == set(), "these figures are not declared"
     assert {table.stem for table in folder.glob("*.csv")} <= DECLARED["tables"].keys()
     figures = {name: value for name, value in summary.items() if name not in ECHOES}
@@ -85,12 +95,12 @@ def active_keys(scenario):
             yield schema.dotted(section.name, key.name), key, value
 
 
-def silent_keys(scenarios, is_wanted, folder):
+def silent_keys(scenarios, is_wanted, outcome):
     """The keys that were changed to no effect in all these scenarios, and with no word of it."""
     shown, silent = set(), set()
     for scenario in scenarios:
         try:
-            before, _ = outcome(scenario, folder)
+            before, _ = outcome(scenario)
         except photonic.InputError:
             continue
         for dotted, key, present in active_keys(scenario):
@@ -98,7 +108,7 @@ def silent_keys(scenarios, is_wanted, folder):
                 continue
             for value in other_values(dotted, key, present):
                 try:
-                    after, warnings = outcome(scenario.with_values({dotted: value}, HERE), folder)
+                    after, warnings = outcome(scenario.with_values({dotted: value}, HERE))
                 except photonic.InputError:
                     shown |= {dotted} & THRESHOLDS
                     continue
@@ -113,16 +123,16 @@ def silent_keys(scenarios, is_wanted, folder):
     ("topology", "transport"),
     list(itertools.product(choices("network", "topology"), choices("transport", "kind"))),
 )
-def test_keys_of_a_network_and_transport(topology, transport, tmp_path):
+def test_keys_of_a_network_and_transport(topology, transport, outcome):
     mode = GIVEN["networks"][topology] | {"network.topology": topology, "transport.kind": transport}
     scenarios = situations("on-networks", mode)
-    silent = silent_keys(scenarios, lambda key: "workload." not in key, tmp_path / "run")
+    silent = silent_keys(scenarios, lambda key: "workload." not in key, outcome)
     assert not silent, f"changed in vain, with no warning: {silent}"
 
 
 @pytest.mark.parametrize("pattern", choices("workload", "pattern"))
-def test_keys_of_a_pattern(pattern, tmp_path):
+def test_keys_of_a_pattern(pattern, outcome):
     mode = {"transport.kind": "lossless", "workload.pattern": pattern, "workload.size_scale": 0.01}
     scenarios = situations("of-patterns", mode | {"transport.packet_size": "4KB"})
-    silent = silent_keys(scenarios, lambda key: "workload." in key, tmp_path / "run")
+    silent = silent_keys(scenarios, lambda key: "workload." in key, outcome)
     assert not silent, f"changed in vain, with no warning: {silent}"

@@ -8,6 +8,7 @@
 #include "ns3/enum.h"
 #include "ns3/photonic-components.h"
 #include "ns3/photonic-input-error.h"
+#include "ns3/photonic-lossless-transport.h"
 #include "ns3/photonic-power-model.h"
 #include "ns3/photonic-schema.h"
 
@@ -325,6 +326,13 @@ RotorHelper::CheckLossless() const
     GetResults()->WarnIfSet(*GetFactories().Create<EthernetPort>(),
                             {"Mtu", "EcnThreshold", "EcnMaxThreshold", "EcnProbability"},
                             why);
+    GetResults()->WarnIfSet(*GetFactories().Create<PacketSwitch>(),
+                            {"SharedBufferAlpha", "PriorityWeights"},
+                            why);
+    GetResults()->WarnIfSet(*GetResults(), {"Tcp"}, why);
+    GetResults()->WarnIfSet(*GetFactories().Create<LosslessTransport>(),
+                            {"Credits", "SwitchQueues", "VirtualChannels"},
+                            "on a rotor network, senders reserve room in the next queue");
 }
 
 NetworkGraph

@@ -396,7 +396,10 @@ RefusesBadSettings(Case& test)
         EXPECT_INPUT_ERROR(Bench bench(given), text);
     }
     const Bench full({{"TuningTime", "999ns"}, {"Ports", "2"}});
-    EXPECT_INPUT_ERROR(full.helper->GetChannel()->Attach(CreateObject<BenesNetDevice>()), "taken");
+    const auto device = CreateObject<BenesNetDevice>();
+    EXPECT_INPUT_ERROR(full.helper->GetChannel()->Attach(device), "needs a node");
+    CreateObject<Node>()->AddDevice(device);
+    EXPECT_INPUT_ERROR(full.helper->GetChannel()->Attach(device), "taken");
 }
 
 const Suite g_switch("photonic-benes-switch",

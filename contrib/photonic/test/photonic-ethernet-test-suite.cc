@@ -386,6 +386,7 @@ PowerCountsWhatIsBuilt(Case& test)
     const auto getWatts = [&shape](const char* taper, const char* policy) {
         auto network = shape;
         network["taper"] = taper;
+        network["link_rate"] = "100Gbps"; // The rate that the constants are for.
         const auto tree = MakeFabric("fat-tree", network, {{"policy", policy}});
         tree->Install();
         return tree->GetPowerUse(Seconds(1)).staticWatts;

@@ -418,10 +418,10 @@ RequestsByHandAreRecorded(Case& test)
     ledger.Offer(0, 1, 1'000'000);
     Simulator::Schedule(MicroSeconds(300), [&] { tree->GetController()->Request({{1, 0}}); });
     Simulator::Run();
-    // The retries come after 5, 15, ... 315 ms.
+    // The retries come 5, 15, ... 315 ms after the probe, each with a round trip more.
     const auto& record = tree->GetController()->GetLog().GetRecords().at(0);
     EXPECT_EQ(record.timeouts, 6);
-    EXPECT_NEAR(record.longestStall.GetSeconds(), 0.315, 0.001);
+    EXPECT_NEAR(record.longestStall.GetSeconds(), 0.316, 0.001);
 }
 
 void

@@ -66,8 +66,15 @@ BenesTors::Adopt(TypeId& own, TypeId part, const TypeId::AttributeInformation& i
         return !choice ||
                StoreComponent(choice->GetBase(), ResolveComponent(choice->GetBase(), value), *kept);
     };
-    const auto get = [key, checker = info.checker](const BenesTors& owner, AttributeValue& value) {
+    const auto get = [key, choice, checker = info.checker](const BenesTors& owner,
+                                                           AttributeValue& value) {
         const auto& held = *owner.m_values.at(key);
+        if (choice)
+        {
+            return StoreComponent(choice->GetBase(),
+                                  ResolveComponent(choice->GetBase(), held),
+                                  value);
+        }
         return checker->Copy(held, value) ||
                value.DeserializeFromString(held.SerializeToString(checker), checker);
     };

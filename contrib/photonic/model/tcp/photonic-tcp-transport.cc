@@ -287,8 +287,10 @@ TcpTransport::WarnOfCauses(Results& results) const
     }
     if (GetTimeouts() == 0)
     {
-        results.Warn("TCP took reordered frames for lost ones and sent them again; a higher "
-                     "transport.dup_ack_threshold, such as 100, avoids that");
+        results.Warn(std::string("TCP took reordered frames for lost ones and sent them again") +
+                     (context.settings.dupAckThreshold < 100
+                          ? "; a higher transport.dup_ack_threshold, such as 100, makes that rarer"
+                          : ""));
     }
     else if (!context.stalls || !context.stalls->HasSeenOutage())
     {
