@@ -57,7 +57,7 @@ class ExampleTraffic
     }
 
     /// Run, and print a line for each flow. Its rate counts whole IP packets.
-    void Run()
+    void Run() const
     {
         FlowMonitorHelper helper;
         const auto monitor = helper.InstallAll();

@@ -208,7 +208,8 @@ RunsEqualBruteForce(Case& test)
             now += step;
             for (const auto& [id, rate] : rates)
             {
-                if ((left[id] -= rate * step) < 1e-3)
+                left[id] -= rate * step;
+                if (left[id] < 1e-3)
                 {
                     EXPECT_NEAR(ledger.seconds[id], now, 1e-9);
                     flows.erase(id);

@@ -362,7 +362,7 @@ ListText<List>::Parse(const std::string& text)
     {
         return list;
     }
-    for (auto piece : SplitString(text, Item::SEPARATOR))
+    for (auto&& piece : SplitString(text, Item::SEPARATOR))
     {
         if constexpr (!std::is_same_v<List, StringList>)
         {

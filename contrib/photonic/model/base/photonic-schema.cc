@@ -280,8 +280,9 @@ ForEachSetting(const std::string& section,
         {
             continue;
         }
-        Ptr<const AttributeValue> value = key.info.initialValue;
-        if (isSet && !(value = ParseValue(key, setting->second)))
+        const auto value = isSet ? Ptr<const AttributeValue>(ParseValue(key, setting->second))
+                                 : key.info.initialValue;
+        if (!value)
         {
             throw InputError(prefix + key.name, "\"", setting->second, "\" is not allowed here");
         }

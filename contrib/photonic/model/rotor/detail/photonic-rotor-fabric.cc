@@ -114,7 +114,7 @@ RotorFabric::RotorFabric(NetworkGraph graph,
     m_network.queueSize = settings.queueSize.value_or(std::max(slotBytes, m_network.portQueueSize));
     m_network.shortestWindow = shortest - 2 * settings.circuits.guardBand - 1;
 
-    const uint32_t racks = settings.circuits.request.racks;
+    const auto racks = static_cast<uint16_t>(settings.circuits.request.racks);
     const auto perRack = static_cast<uint16_t>(m_network.hostsPerRack);
     FastRandom random(Mix(settings.circuits.request.seed));
     for (uint16_t rack = 0; rack < racks; ++rack)

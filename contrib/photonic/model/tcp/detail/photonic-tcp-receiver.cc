@@ -134,8 +134,9 @@ TcpReceiver::NotifyRead(uint32_t bytes)
     m_unread -= bytes;
     // A receiver knows a round trip to be no longer than a window takes to arrive. Twice what the
     // application has read in that time lets the sender's window double again.
-    if (m_buffer < m_rules.maxReceiveBuffer && m_unread == 0 &&
-        (m_readSinceGrowth += bytes) >= m_buffer / 2)
+    const bool mayGrow = m_buffer < m_rules.maxReceiveBuffer && m_unread == 0;
+    m_readSinceGrowth += mayGrow ? bytes : 0;
+    if (mayGrow && m_readSinceGrowth >= m_buffer / 2)
     {
         m_buffer = std::min(m_buffer + m_readSinceGrowth, m_rules.maxReceiveBuffer);
         m_readSinceGrowth = 0;

@@ -229,9 +229,12 @@ TcpSender::ReadDuplicate(const TcpSegment& segment, uint64_t ack)
         m_reorderSteps += m_reorderSteps < UINT8_MAX;
         m_reorderLife = REORDER_LIFE;
     }
-    if (m_undoFrom != 0 && end > m_undoFrom && m_unprovenRepeats > 0 && --m_unprovenRepeats == 0)
+    if (m_undoFrom != 0 && end > m_undoFrom && m_unprovenRepeats > 0)
     {
-        Undo();
+        if (--m_unprovenRepeats == 0)
+        {
+            Undo();
+        }
     }
     return true;
 }

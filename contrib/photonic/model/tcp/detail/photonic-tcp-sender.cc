@@ -279,7 +279,8 @@ TcpSender::Send()
             break;
         }
         const bool gathers = m_rules.offload && !m_rules.pacing && !resends;
-        if (gathers && burst == 0 && (burst = ChooseBurst(now)) == 0)
+        burst = gathers && burst == 0 ? ChooseBurst(now) : burst;
+        if (gathers && burst == 0)
         {
             isWindowFull = m_window - inFlight < m_windowEnd - m_next;
             m_isBufferFull = !isWindowFull;
