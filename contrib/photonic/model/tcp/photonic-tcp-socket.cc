@@ -128,7 +128,7 @@ ProfiledTcpSocket::CopyTo(Ptr<HostTcp> host) const
 {
     if (m_context->stack)
     {
-        return Create<ApplicationSocket>(*this, host);
+        return SegmentSocket::MakeCopy<ApplicationSocket>(*this, host);
     }
     const auto socket = CopyObject<ProfiledTcpSocket>(this);
     socket->JoinHost(host);

@@ -329,7 +329,7 @@ ApplicationSocket::Accept(const Arrival& syn)
     {
         return;
     }
-    const auto socket = Create<ApplicationSocket>(*this, Ptr(m_host));
+    const auto socket = MakeCopy<ApplicationSocket>(*this, Ptr(m_host));
     if (m_congestionControl->GetInstanceTypeId() == m_context->settings.congestionControl)
     {
         // Copies of ns-3's BBR would share their random numbers.

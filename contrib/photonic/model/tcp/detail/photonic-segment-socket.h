@@ -18,6 +18,13 @@ namespace ns3::photonic
 class SegmentSocket : public ProfiledTcpSocket
 {
   public:
+    /// Make a socket that copies a prototype, whose attributes CreateObject would reset.
+    template <typename Derived, typename... Arguments>
+    static Ptr<Derived> MakeCopy(Arguments&&... arguments)
+    {
+        return Ptr<Derived>(new Derived(std::forward<Arguments>(arguments)...), false);
+    }
+
     /// @param prototype has the settings @param host whose socket it is
     SegmentSocket(const ProfiledTcpSocket& prototype, const Ptr<HostTcp>& host);
 

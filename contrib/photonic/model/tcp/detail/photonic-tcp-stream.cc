@@ -107,8 +107,8 @@ TcpStream::TcpStream(TcpConnections& table, ConnectionKey key, uint8_t priority)
     if (table.GetPrototype())
     {
         m_sockets = std::make_unique<Sockets>();
-        m_sockets->source = Create<EndSocket>(*this, true);
-        m_sockets->destination = Create<EndSocket>(*this, false);
+        m_sockets->source = SegmentSocket::MakeCopy<EndSocket>(*this, true);
+        m_sockets->destination = SegmentSocket::MakeCopy<EndSocket>(*this, false);
     }
     if (settings.handshake)
     {
