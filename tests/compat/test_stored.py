@@ -46,17 +46,12 @@ def test_a_sweep(tmp_path):
 
 def test_a_workload_file(tmp_path):
     """It holds tests/traces/recorded/zoo-8, which makes every kind of call."""
-    scenario = {"transport": {"kind": "lossless"}, "workload": {"size_scale": 0.05}}
+    # The file has no sizes of elements, by which a reduction would choose its algorithm.
+    algorithms = {"allreduce_algorithm": "recursive-doubling", "reduce_algorithm": "binomial"}
+    scenario = {"transport": {"kind": "lossless"}, "workload": {"size_scale": 0.05} | algorithms}
     stored, fresh = (
         photonic.run(scenario, {"workload.trace": trace}, out=tmp_path / trace.name, progress=False)
         for trace in (STORED / "zoo-8.workload", STORED.parent.parent / "traces/recorded/zoo-8")
     )
     assert stored.completed
-    # The file has no sizes of elements, by which a few reductions choose their algorithm.
-    alike = "~kind.str.contains('reduce')"
-    columns = ["src", "dst", "bytes", "kind"]
-    old, new = (
-        sorted(run.messages.query(alike)[columns].itertuples(index=False))
-        for run in (stored, fresh)
-    )
-    assert old == new and len(old) > 1000
+    assert stored.messages.equals(fresh.messages)
