@@ -212,6 +212,8 @@ def test_a_large_matrix_is_refused_before_its_numbers_are_read(saved, size):
         ("src,dst,bytes\n0,1,500\n1,2,600\n2,0,700\n", "line 1: a list of pairs"),
         ("0\t1.500\n900\t0\n", 'line 1: column 2: "1.500" could be'),
         ("0,1,2\n3,4,5\n", "not square"),
+        (",a,b\na,0,50\nb,20,0\nc,90,5\n", "line 2: 2 numbers in a matrix of 3 rows"),
+        (",a,b,c\na,0,50,\nb,20,0,\nc,90,5,\n", "line 2: 2 numbers in a matrix of 3 rows"),
         ("0,1\n-1,0\n", "negative"),
         ("0,x\n1,0\n", "not a number"),
     ],

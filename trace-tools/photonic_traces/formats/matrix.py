@@ -60,7 +60,10 @@ def _is_header_of_numbers(rows: list[Row]) -> bool:
 
 def _header(table: Table, above: list[Row], rows: list[Row]) -> Row | None:
     """Take the row that labels the columns out of the others."""
-    if _is_header_of_numbers(rows):
+    # A row whose label heads a column above it is a pod's, even if the table is then not square.
+    label = rows[0].cells[0]
+    is_pod = bool(above and label and not is_data(label) and label in above[-1].cells[1:])
+    if not is_pod and _is_header_of_numbers(rows):
         return rows.pop(0)
     # Above a column of labels, the corner may be missing.
     if above and len(above[-1].cells) in (len(rows[0].cells), len(rows)):
