@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import ns3_photonic as photonic
-from ns3_photonic.studies.outage_cost import LINUX_MS
+from ns3_photonic.studies.outage_cost import _LINUX_MS
 
 CASES = json.loads((Path(__file__).parent / "reference/linux-outage.json").read_text())["cases"]
 ONSETS = (0.1, 0.1013, 0.1027)
@@ -64,5 +64,5 @@ def test_the_study_shows_the_recorded_medians():
     for case in CASES:
         is_bulk = case["kind"] == "bulk"
         label = labels[case["outage"]] if is_bulk else f"{case['bytes'] // 1000} kB"
-        shown = LINUX_MS[label][round(case["outage_s"] * 1e3, 1)]
+        shown = _LINUX_MS[label][round(case["outage_s"] * 1e3, 1)]
         assert shown == pytest.approx(case["median_s"] * 1e3)

@@ -120,3 +120,11 @@ def test_an_uplinks_input_overflows_and_is_counted(tmp_path):
 def test_what_cannot_be_built_is_refused(changes, message, tmp_path):
     with pytest.raises(photonic.InputError, match=message):
         run(tmp_path, changes)
+
+
+def test_the_slots_of_a_message_leave_its_rack_in_order(tmp_path):
+    """Behind a slow uplink they pile up, and must not all end together."""
+    flows = [(0, 4, 2_000_000), (1, 5, 2_000_000), (2, 6, 2_000_000), (3, 7, 2_000_000)]
+    done = run_flows(tmp_path, flows, {"network.aggs_per_pod": 1})
+    early = done.goodput[done.goodput["time_s"] < 0.75 * done.completion_time]
+    assert early["bytes"].sum() > 0.5 * 8_000_000

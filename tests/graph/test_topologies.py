@@ -298,3 +298,48 @@ def test_power_follows_the_rate(run):
     assert watts(linear, link_rate="100Gbps", host_rate="25Gbps") == pytest.approx(slower)
     own = linear | {"transceiver_w": 1, "switch_w": 36}
     assert watts(own, link_rate="10Gbps") == pytest.approx(2 * ports + hosts)
+
+
+@pytest.mark.parametrize(
+    ("changes", "watts"),
+    [({}, 2 * 3e-3), ({"steering.device": "sip-mems"}, 0.39), ({"power.ocs_port_w": 2}, 2)],
+)
+def test_an_ocs_port_draws_what_its_device_does(run, changes, watts):
+    scenario = {"steering": {"policy": "max-weight"}, "workload": {"message_size": 1}}
+    result = run(scenario, changes)
+    without = run(scenario, {"power.ocs_port_w": 0}).summary["static_power_w"]
+    assert result.summary["static_power_w"] - without == pytest.approx(16 * watts)
+
+
+def test_a_sprayed_message_does_not_beat_its_ideal_time(run):
+    result = run(photonic.example("direct-connect"), {"steering.policy": "none"})
+    assert result.messages["slowdown"].min() > 0.99
+
+
+def test_a_failure_after_the_end_is_warned_of(run):
+    scenario = {"failure": [{"node": "h3", "at": "1s"}], "workload": {"message_size": 1}}
+    (warning,) = run(scenario).summary["warnings"]
+    assert warning.endswith("at 1 s has no effect: the run ended before it")
+
+
+@pytest.mark.parametrize("transport", ["tcp", "lossless"])
+@pytest.mark.parametrize(
+    "network",
+    [
+        {"topology": "fat-tree", "taper": 4},
+        {"topology": "dragonfly", "routers_per_group": 3, "routing": "valiant"},
+    ],
+)
+def test_packets_on_a_detour_get_home_when_the_failure_is_mended(run, network, transport):
+    scenario = {
+        "network": network | {"reroute_time": "2us"},
+        "transport": {"kind": transport},
+        "workload": {"pattern": "all-to-all", "message_size": "20KB"},
+    }
+    whole = run(scenario)
+    names, links = whole.nodes["name"], whole.links
+    trunks = links[(links["src"] >= whole.hosts) & (links["src"] < links["dst"])]
+    for trunk in trunks.sample(6, random_state=1).itertuples():
+        failure = {"link": [names[trunk.src], names[trunk.dst]], "at": "5us", "until": "40us"}
+        summary = run(scenario | {"failure": [failure]}).summary
+        assert summary["bytes_delivered"] == summary["bytes_offered"]

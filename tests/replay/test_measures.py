@@ -3,7 +3,7 @@
 import pytest
 
 import ns3_photonic
-from ns3_photonic.scenario import schema
+from ns3_photonic import schema
 
 TRANSPORTS = schema.keys_of_any_mode("transport")["kind"][0].choices
 
@@ -95,3 +95,17 @@ def test_what_is_in_vain_is_warned_of(run, workload, warning):
     files = {"idle.goal": "num_ranks 1\nrank 0 {\na: calc 5000\n}\n"}
     given = run(files, workload=workload, transport={"kind": "lossless"}).summary["warnings"]
     assert [warning in each for each in given] == ([True] if warning else [])
+
+
+def test_each_job_s_ideal_time_has_its_own_transport_s_headers(run):
+    jobs = [
+        {"trace": "flows.csv", "transport": kind, "start": start}
+        for kind, start in (("roce", "0s"), ("tcp", "1s"))
+    ]
+    both = run(flows("0,1,1000000,0"), workload=jobs).messages["ideal_s"]
+    alone = [
+        run(workload={"trace": "flows.csv"}, transport={"kind": job["transport"]}).messages
+        for job in jobs
+    ]
+    assert list(both) == [each["ideal_s"][0] for each in alone]
+    assert both[0] != both[1]

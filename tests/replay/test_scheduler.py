@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ns3_photonic
-from ns3_photonic.scenario import schema
+from ns3_photonic import schema
 
 LOG = Path(__file__).with_name("jobs.swf")
 HOSTS = 16
@@ -210,6 +210,27 @@ def test_a_run_that_is_cut_short_counts_the_jobs_that_still_wait(schedule):
 def test_bad_input_is_refused(schedule, jobs, scheduler, cause):
     with pytest.raises(ns3_photonic.InputError, match=cause):
         schedule(jobs, **scheduler)
+
+
+@pytest.mark.parametrize(
+    ("table", "unread"),
+    [
+        ({}, set()),
+        ({"share": 2}, {"workload.share"}),
+        ({"ranks": 4}, {"scheduler.max_ranks"}),
+        ({"pattern": "stencil", "grid": [2, 2]}, {"scheduler.max_ranks"}),
+        ({"time_estimate": "1s"}, {"scheduler.estimate_factor"}),
+        (
+            {"trace": LOG.parents[1] / "effects" / "flows.csv"},
+            {f"scheduler.{key}" for key in ("max_ranks", "min_run_time", "max_run_time")}
+            | {"scheduler.estimate_factor"},
+        ),
+    ],
+)
+def test_what_a_mix_does_not_take_from_the_stream_is_warned_of(schedule, table, unread):
+    keys = SHORT | {"policy": "easy", "jobs": 3, "max_ranks": 8, "estimate_factor": 3}
+    given = schedule([table | {"size_scale": 0.01}], **keys).summary["warnings"]
+    assert {text.split()[0] for text in given if "has no effect" in text} == unread
 
 
 def test_sizes_that_a_pattern_refuses_are_counted(schedule):

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ns3_photonic as photonic
+import photonic_plots
 
 SLOT, OUTAGE, RATE = 180e-6, 20e-6, 10e9
 DUTY = SLOT / (SLOT + OUTAGE)
@@ -229,3 +230,17 @@ def test_a_bad_file_is_refused(rows, cause, run, tmp_path):
 def test_bad_settings_are_refused(changes, cause, run):
     with pytest.raises(photonic.InputError, match=cause):
         run(changes)
+
+
+def test_what_waits_for_a_circuit_is_recorded_as_a_queue(run, tmp_path):
+    changes = flows(tmp_path, (0, 3, 100_000, 0)) | {"network.routing": "direct"}
+    plain, recorded = (run(changes | {"record.queues": each}) for each in (False, True))
+    assert plain.summary == recorded.summary
+    assert recorded.queues["bytes"].max() == plain.summary["peak_destination_queue_bytes"] > 50_000
+    with pytest.raises(photonic_plots.NothingToPlotError, match="change with each slot"):
+        recorded.circuits_at(1e-6)
+
+
+def test_a_shared_buffer_could_drop_lossless_packets_and_is_refused(run):
+    with pytest.raises(photonic.InputError, match=r"network\.shared_buffer: could drop"):
+        run({"network.shared_buffer": "20KB"})

@@ -79,7 +79,7 @@ def test_the_example_against_packet_rails(run):
 @settings(max_examples=25)
 @given(
     degrees=st.sampled_from([(4, 4), (2, 2), (4, 2)]),
-    ports=st.integers(2, 4),
+    ports=st.integers(1, 4),
     steps=st.integers(1, 2),
     sharding=st.sampled_from(["none", "optimizer", "parameters"]),
     outage=st.sampled_from(["10us", "1ms", "1s"]),
@@ -128,7 +128,7 @@ def test_everything_arrives_and_nothing_is_lost(
     }
     summary = run(RAILS, changes).summary
     assert summary["bytes_delivered"] == summary["bytes_offered"] > 0
-    if transport in ("fluid", "lossless"):
+    if transport != "tcp":
         assert summary["frames_dropped"] == summary["retransmissions"] == 0
 
 

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from photonic_plots import NothingToPlotError
+
 PHOTONIC = Path(sys.executable).with_name("photonic")
 LIVE = {"policy": "max-weight", "trigger": "times", "times": ["10us"]}
 PERIODIC = {"policy": "max-weight", "trigger": "periodic", "period": "1ms", "outage_time": "10us"}
@@ -128,3 +130,34 @@ def test_the_length_of_an_outage(run, keys, switching, relock, whole):
     (row,) = run({"steering": LIVE | keys} | LOSSLESS | SMALL).reconfigurations.itertuples()
     assert (row.switching_s, row.relock_s) == pytest.approx((switching, relock), rel=1e-9, abs=0)
     assert row.end_s - row.start_s - row.drain_s == pytest.approx(whole, rel=1e-6, abs=0)
+
+
+def test_circuits_are_not_made_up_beyond_the_log(run):
+    steering = {"policy": "rotor", "trigger": "times", "times": ["10us", "500us"]}
+    scenario = {"steering": steering | {"outage_time": "1us"}, "workload": {"message_size": "1MB"}}
+    whole, cut = (
+        run(scenario),
+        run(scenario | {"steering": scenario["steering"] | {"log_limit": 1}}),
+    )
+
+    def pairs(result, time):
+        return sorted(result.circuits_at(time)[["src", "dst"]].to_numpy().tolist())
+
+    assert pairs(cut, None) == pairs(whole, None) != pairs(whole, 400e-6)
+    assert pairs(cut, 5e-6) == pairs(whole, 5e-6)
+    with pytest.raises(NothingToPlotError, match=r"raise steering\.log_limit"):
+        cut.circuits_at(600e-6)
+
+
+@pytest.mark.parametrize(
+    ("keys", "words"),
+    [
+        (["network.ecn_threshold=5KB"], "ecn_threshold has no effect: the transport reads no"),
+        (["network.shared_buffer_alpha=2"], "shared_buffer_alpha has no effect"),
+        (["network.shared_buffer=1MB", "network.queue_size=9KB"], "queue_size has no effect"),
+        (["transport.ecn=true", "network.ecn_probability=0.5"], "there is no ramp"),
+        (["power.switch_w=50"], "set power.reference_rate"),
+    ],
+)
+def test_settings_of_ports_that_do_nothing_or_mislead_are_named(check, keys, words):
+    assert words in check({}, *keys)

@@ -305,6 +305,7 @@ FatTreeHelper::RouteUpperLevels()
     {
         auto& agg = GetSwitch(GetAggNode(0, number));
         const uint32_t firstHost = number / m_aggsPerPod * hostsPerPod;
+        std::vector<uint16_t> down;
         std::vector<uint16_t> up;
         for (uint32_t port = 0; port < GetGraph()->GetNodes()[GetAggNode(0, number)].ports.size();
              ++port)
@@ -314,13 +315,15 @@ FatTreeHelper::RouteUpperLevels()
                 agg.GetRouteTable().Add(firstHost + port * m_hostsPerTor,
                                         m_hostsPerTor,
                                         {static_cast<uint16_t>(port)});
+                down.push_back(port);
             }
             else
             {
                 up.push_back(port);
             }
         }
-        agg.GetRouteTable().Add(0, GetTorNode(0), up);
+        // A detour round a failure can leave a packet at a switch without a core link.
+        agg.GetRouteTable().Add(0, GetTorNode(0), up.empty() ? down : up);
     }
     for (uint32_t core = 0; core < GetCoreCount(); ++core)
     {

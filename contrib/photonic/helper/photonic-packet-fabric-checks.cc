@@ -107,6 +107,32 @@ IsUniform(const NetworkGraph& graph, DataRate rate, Time delay)
            std::ranges::none_of(graph.GetNodes(), [](auto& node) { return bool(node.latency); });
 }
 
+/// Warn of the optics' attributes that microring OCSs with these numbers of ports do not read.
+void
+WarnOfIdleOptics(const MicroringOptics& optics, const std::set<uint32_t>& radixes, Results& results)
+{
+    if (radixes.empty())
+    {
+        results.WarnIfSet(optics, {}, "the network has no microring OCS");
+        return;
+    }
+    results.WarnIfSet(optics,
+                      {"RingSpacingNm"},
+                      "it sets only the tuning that a program can read from a link budget");
+    const auto isBus = std::bind_front(&MicroringOptics::UsesBus, &optics);
+    if (std::ranges::all_of(radixes, isBus))
+    {
+        results.WarnIfSet(optics, {"IsolationDb"}, "every OCS is a bus (network.ocs_design)");
+    }
+    else if (std::ranges::none_of(radixes, isBus))
+    {
+        results.WarnIfSet(optics,
+                          {"ItuChannels", "RingFsrNm", "RingBandwidthNm"},
+                          "no OCS is a bus, which needs a channel for each of its ports "
+                          "(network.ocs_design)");
+    }
+}
+
 } // namespace
 
 Topology::Shape
@@ -301,11 +327,11 @@ PacketFabricHelper::Check() const
     {
         m_tors->Check(*GetGraph(), *GetResults());
     }
-    WarnOfIdleSettings(!problem.switches.empty());
+    WarnOfIdleSettings(problem);
 }
 
 void
-PacketFabricHelper::WarnOfIdleSettings(bool hasOcs) const
+PacketFabricHelper::WarnOfIdleSettings(const SteeringProblem& problem) const
 {
     auto& results = *GetResults();
     const auto sample = GetFactories().Create<PacketSwitch>();
@@ -317,24 +343,19 @@ PacketFabricHelper::WarnOfIdleSettings(bool hasOcs) const
     {
         results.WarnIfSet(*this, {"RerouteTime"}, "nothing fails");
     }
-    if (!hasOcs || !m_controller->UsesMicrorings())
+    Equipment planned{};
+    planned.nominalRate = m_linkRate.GetBitRate();
+    planned.hasMicrorings = m_controller->UsesMicrorings();
+    std::set<uint32_t> radixes;
+    for (const auto& ocs : problem.current)
     {
-        results.WarnIfSet(*GetFactories().Create<MicroringOptics>(),
-                          {},
-                          "the network has no microring OCS");
+        planned.ocsPorts += ocs.size();
+        radixes.insert(ocs.size());
     }
-    else
-    {
-        results.WarnIfSet(*GetFactories().Create<MicroringOptics>(),
-                          {"RingSpacingNm"},
-                          "it sets only the tuning that a program can read from a link budget");
-    }
-    const auto power = GetFactories().Create<PowerModel>();
-    power->Check(results);
-    if (!hasOcs)
-    {
-        results.WarnIfSet(*power, {"RingMw"}, "the network has no OCS");
-    }
+    GetFactories().Create<PowerModel>()->Check(planned, results);
+    WarnOfIdleOptics(*GetFactories().Create<MicroringOptics>(),
+                     planned.hasMicrorings ? radixes : decltype(radixes)(),
+                     results);
 }
 
 void

@@ -428,9 +428,15 @@ PacketFabricHelper::GetIdlePath(uint32_t source, uint32_t destination) const
 {
     if (!m_idlePaths)
     {
+        // The running switches know whether the transport has chosen to spray.
+        const uint32_t hosts = GetFabric().GetGraph().GetHostCount();
+        const auto* sample = m_fabric->GetSwitch(m_fabric->GetSwitches().empty() ? source : hosts);
+        const bool sprays = sample && sample->GetUnit() == PacketSwitch::PACKET;
+        const uint32_t paths = m_rule->TakesDetours() ? GetPathCount() : 1;
         m_idlePaths = std::make_unique<IdlePaths>(
             std::make_shared<NetworkGraph>(m_isWiredByHand ? m_fabric->GetGraph() : MakeGraph()),
-            GetFactories().Create<PacketSwitch>()->GetLatency());
+            GetFactories().Create<PacketSwitch>()->GetLatency(),
+            sprays ? std::optional(paths) : std::nullopt);
     }
     return m_idlePaths->Find(source, destination);
 }
@@ -499,7 +505,7 @@ PacketFabricHelper::GetDrops() const
 void
 PacketFabricHelper::MeasurePower(PowerMeter& meter, Time duration) const
 {
-    GetFabric().MeasurePower(meter, m_tors->AreOptical());
+    GetFabric().MeasurePower(meter, m_controller->UsesMicrorings(), m_tors->AreOptical());
     m_tors->MeasurePower(meter, duration);
 }
 

@@ -136,7 +136,7 @@ class PacketFabricHelper : public Topology
     /// Put the controller in charge of the fabric's OCSs.
     void AttachController(Demand noDemand);
     /// Warn of the attributes that can have no effect on this network.
-    void WarnOfIdleSettings(bool hasOcs) const;
+    void WarnOfIdleSettings(const SteeringProblem& problem) const;
     /// @return the fabric @throws InputError before Install
     PacketFabric& GetFabric() const;
     /// @return the optics of the OCSs; nearly ideal ones, unless they are microring switches

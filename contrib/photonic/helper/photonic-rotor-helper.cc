@@ -3,6 +3,7 @@
 #include "photonic-rotor-helper.h"
 
 #include "../model/rotor/detail/photonic-rotor-fabric.h"
+#include "../model/steering/detail/photonic-switch-presets.h"
 
 #include "ns3/boolean.h"
 #include "ns3/enum.h"
@@ -217,15 +218,9 @@ Topology::Shape
 RotorHelper::GetShape() const
 {
     const DataRate hostRate = m_hostRate.value_or(m_linkRate);
-    for (const auto& [key, rate] : {std::pair("network.link_rate", m_linkRate),
-                                    std::pair("network.host_rate", hostRate),
-                                    std::pair("network.packet_rate", m_packetRate)})
-    {
-        if (rate < DataRate(1'000) || rate > DataRate(100'000'000'000'000))
-        {
-            throw InputError(key, "must be from 1 kb/s to 100 Tb/s");
-        }
-    }
+    LinkSettings::CheckRate(m_linkRate, "network.link_rate");
+    LinkSettings::CheckRate(hostRate, "network.host_rate");
+    LinkSettings::CheckRate(m_packetRate, "network.packet_rate");
     const Time outage = TimeStep(GetSettings().circuits.outage);
     const uint32_t hosts = CountHosts("network.racks", {m_racks, m_hostsPerRack});
     const Time frame =
@@ -236,15 +231,16 @@ RotorHelper::GetShape() const
         m_hybrid == RotorHybrid::CIRCUIT_FIRST ? Time() : (m_slot + outage) * m_racks / m_rotors;
     constexpr uint64_t BYTES_PER_PORT = 2500;
     constexpr uint64_t BYTES_PER_PAIR = 500;
+    const uint64_t portMemory = BYTES_PER_PORT * (2 * hosts + m_racks * (m_rotors + 2));
     return {.hosts = hosts,
             .hostsPerRack = m_hostsPerRack,
             .hostsPerPod = m_hostsPerRack,
             .hostRate = hostRate,
             .baseRoundTrip = (2 * (m_linkDelay + latency) + frame) * 4 + wait,
-            .memory = BYTES_PER_PORT * (2 * hosts + m_racks * (m_rotors + 2)) +
-                      BYTES_PER_PAIR * m_racks * m_racks,
+            .memory = portMemory + BYTES_PER_PAIR * m_racks * m_racks,
             .reorders = m_hybrid != RotorHybrid::NONE ||
-                        m_routing->GetInstanceTypeId().GetName() != "ns3::photonic::DirectRouting"};
+                        m_routing->GetInstanceTypeId().GetName() != "ns3::photonic::DirectRouting",
+            .portMemory = portMemory};
 }
 
 void
@@ -252,10 +248,19 @@ RotorHelper::Check() const
 {
     Topology::Check();
     auto& results = *GetResults();
-    GetFactories().Create<PowerModel>()->Check(results);
-    results.WarnIfSet(results,
-                      {"Queues"},
-                      "a rotor network reports only peak_destination_queue_bytes");
+    Equipment planned{};
+    planned.ocsPorts = uint64_t{m_racks} * m_rotors;
+    planned.nominalRate = m_linkRate.GetBitRate();
+    planned.hasMicrorings = m_controller->UsesMicrorings();
+    GetFactories().Create<PowerModel>()->Check(planned, results);
+    EnumValue<SwitchKind> kind;
+    m_controller->GetAttribute("Device", kind);
+    if (const auto& device = GetSwitchPreset(kind.Get()); m_racks > device.ports)
+    {
+        results.Warn("network.racks needs an OCS of " + std::to_string(m_racks) +
+                     " ports, but steering.device \"" + device.name + "\" has at most " +
+                     std::to_string(device.ports));
+    }
     if (m_hybrid == RotorHybrid::NONE)
     {
         results.WarnIfSet(*this, {"PacketRate"}, "network.hybrid is none");
@@ -271,6 +276,10 @@ RotorHelper::Check() const
     if (m_schedule->FollowsDemand())
     {
         results.WarnIfSet(*this, {"Stagger"}, "the OCSs take up each new plan together");
+    }
+    else if (m_rotors == 1)
+    {
+        results.WarnIfSet(*this, {"Stagger"}, "there is only one OCS");
     }
     if (m_clockError > m_guardBand)
     {
@@ -303,7 +312,9 @@ void
 RotorHelper::CheckSettings(const TransportTraits& transport, Results& results)
 {
     const uint32_t mtu = GetFactories().Create<EthernetPort>()->GetMtu();
-    RotorFabric::CheckFrameFits(GetSettings(), transport.losesFrames ? mtu : 0);
+    RotorFabric::CheckFrameFits(
+        GetSettings(),
+        transport.longestPacket.value_or(EthernetDevice::GetWireBytes(mtu)));
     if (!transport.hearsOfCircuits)
     {
         results.WarnIfSet(*m_controller,
@@ -320,6 +331,14 @@ RotorHelper::CheckLossless() const
         throw InputError("network.clock_error",
                          "exceeds network.guard_band, so frames would be sent into the dark, "
                          "which the lossless transport cannot recover from");
+    }
+    StringValue sharedBuffer;
+    GetFactories().Create<PacketSwitch>()->GetAttribute("SharedBuffer", sharedBuffer);
+    if (!IsAuto(sharedBuffer))
+    {
+        throw InputError("network.shared_buffer",
+                         "could drop packets of the lossless transport, which on a rotor network "
+                         "reserves room in each port's own network.queue_size");
     }
     const auto why = "the lossless transport cuts its own packets, and never overfills a queue";
     GetResults()->WarnIfSet(*this, {"HostQueueSize"}, why);
@@ -443,7 +462,7 @@ RotorHelper::GetDrops() const
 void
 RotorHelper::MeasurePower(PowerMeter& meter, Time) const
 {
-    m_fabric->GetPackets().MeasurePower(meter);
+    m_fabric->GetPackets().MeasurePower(meter, m_controller->UsesMicrorings(), false);
 }
 
 void

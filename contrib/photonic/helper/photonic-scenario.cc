@@ -3,6 +3,7 @@
 #include "photonic-scenario.h"
 
 #include "detail/photonic-connection.h"
+#include "detail/photonic-seed.h"
 #include "detail/photonic-settings-reader.h"
 
 #include "ns3/photonic-input-error.h"
@@ -87,7 +88,8 @@ class ScenarioReader
             joined += change + '\0';
         }
         const auto socket = std::to_string(m_policies->GetDescriptor());
-        return Ask({scenario, folder, joined, force ? "force" : "", socket}, 2);
+        const auto run = std::to_string(detail::GetRunNumber(std::nullopt));
+        return Ask({scenario, folder, joined, force ? "force" : "", socket, run}, 2);
     }
 
     /// Have the hidden folder completed and put in its place.

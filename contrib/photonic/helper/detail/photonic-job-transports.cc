@@ -2,6 +2,8 @@
 
 #include "photonic-job-transports.h"
 
+#include "photonic-port-checks.h"
+
 #include "ns3/photonic-components.h"
 #include "ns3/photonic-input-error.h"
 #include "ns3/photonic-packet-switch.h"
@@ -20,14 +22,6 @@ bool
 SendsFrames(const Ptr<Transport>& transport)
 {
     return DynamicCast<TcpTransport>(transport) || DynamicCast<RoceTransport>(transport);
-}
-
-bool
-HasPriorityWeights(const Transport& transport)
-{
-    StringValue weights;
-    transport.GetFactories().Create<PacketSwitch>()->GetAttribute("PriorityWeights", weights);
-    return !weights.Get().empty();
 }
 
 /// Passes each job's transfers to its own transport.
@@ -54,27 +48,30 @@ class JobTransports : public Transport
         {
             each->Check(topology);
         }
-        if (m_all.size() > 1)
+        auto& results = *topology.GetResults();
+        if (!m_ofJob.empty() && std::ranges::count(m_ofJob, m_all.back()) == 0)
         {
-            topology.GetResults()->Warn(
-                "with two transports, every message's ideal time is that of the one with less "
-                "overhead, so the other's slowdowns include its headers");
+            results.WarnIfSet(*m_all.back(),
+                              {},
+                              "every job has a workload.transport of another kind");
         }
-        if (!m_hasPriorities && m_all.size() == 1 && DynamicCast<TcpTransport>(m_all.back()))
+        const bool hasSwitches = topology.GetShape().portMemory > 0;
+        if (SendsFrames(m_all.back()) && hasSwitches)
         {
-            topology.GetResults()->WarnIfSet(*topology.GetFactories().Create<PacketSwitch>(),
-                                             {"PriorityWeights"},
-                                             "no job has a workload.priority");
+            WarnOfIdlePortSettings(topology, GetTraits(topology), m_all.size() > 1);
+            if (!m_hasPriorities && m_all.size() == 1 && DynamicCast<TcpTransport>(m_all.back()))
+            {
+                results.WarnIfSet(*topology.GetFactories().Create<PacketSwitch>(),
+                                  {"PriorityWeights"},
+                                  "no job has a workload.priority");
+            }
         }
-        else if (m_hasPriorities && !SendsFrames(m_all.back()))
+        if (m_hasPriorities && (!SendsFrames(m_all.back()) || !HasPlainQueues(topology)))
         {
-            topology.GetResults()->Warn(
-                "workload.priority has no effect: only TCP and RoCE have priorities");
-        }
-        else if (m_hasPriorities && topology.GetShape().portMemory == 0)
-        {
-            topology.GetResults()->Warn(
-                "workload.priority has no effect: this network has no packet switches");
+            results.Warn(std::string("workload.priority has no effect: ") +
+                         (!SendsFrames(m_all.back()) ? "only TCP and RoCE have priorities"
+                          : hasSwitches ? "the queues by destination of a rotor network have none"
+                                        : "this network has no packet switches"));
         }
     }
 
@@ -90,7 +87,14 @@ class JobTransports : public Transport
 
     TransportTraits GetTraits(const Topology& topology) const override
     {
-        return m_all.back()->GetTraits(topology);
+        auto traits = m_all.back()->GetTraits(topology);
+        if (m_all.size() > 1)
+        {
+            const auto other = m_all.front()->GetTraits(topology);
+            traits.hasPfc = traits.hasPfc || other.hasPfc;
+            traits.marking = traits.marking ? traits.marking : other.marking;
+        }
+        return traits;
     }
 
     void Install(Ptr<Topology> topology) override
@@ -98,6 +102,10 @@ class JobTransports : public Transport
         for (const auto& each : m_all)
         {
             each->Install(topology);
+        }
+        if (SendsFrames(m_all.back()) && HasPlainQueues(*topology))
+        {
+            WarnOfIdleLinkSettings(*topology, GetTraits(*topology));
         }
         if (m_hasPriorities && SendsFrames(m_all.back()))
         {
@@ -118,15 +126,12 @@ class JobTransports : public Transport
 
     Framing GetFraming() const override
     {
-        // No message may beat its ideal time, so that is reckoned with the leanest packets.
-        return std::ranges::min(m_all,
-                                {},
-                                [](const auto& each) {
-                                    const auto framing = each->GetFraming();
-                                    return static_cast<double>(framing.overhead) /
-                                           std::max(framing.payload, 1U);
-                                })
-            ->GetFraming();
+        return m_all.back()->GetFraming();
+    }
+
+    Framing GetJobFraming(uint32_t job) const override
+    {
+        return m_ofJob.at(job)->GetFraming();
     }
 
     void Carry(const Transfer& transfer) override
@@ -136,17 +141,23 @@ class JobTransports : public Transport
 
     void Report(Results& results) override
     {
-        auto& summary = results.GetSummary();
         uint64_t retransmissions = 0;
         uint64_t timeouts = 0;
+        const auto count = [&](const auto& transport) {
+            retransmissions += transport ? transport->GetRetransmissions() : 0;
+            timeouts += transport ? transport->GetTimeouts() : 0;
+        };
         for (const auto& each : m_all)
         {
             each->Report(results);
-            retransmissions += std::stoull(summary["retransmissions"].Dump());
-            timeouts += std::stoull(summary["timeouts"].Dump());
+            count(DynamicCast<TcpTransport>(each));
+            count(DynamicCast<RoceTransport>(each));
         }
-        summary["retransmissions"] = retransmissions;
-        summary["timeouts"] = timeouts;
+        if (m_all.size() > 1)
+        {
+            results.GetSummary()["retransmissions"] = retransmissions;
+            results.GetSummary()["timeouts"] = timeouts;
+        }
     }
 
   private:
@@ -191,10 +202,9 @@ CombineTransports(Ptr<Transport> transport, const std::vector<JobService>& jobs)
     const bool asks = std::ranges::any_of(jobs, [](const JobService& job) {
         return job.transport != "auto" || job.priority;
     });
-    const bool hasIdleWeights =
-        DynamicCast<TcpTransport>(transport) && HasPriorityWeights(*transport);
-    return asks || hasIdleWeights ? Ptr<Transport>(CreateObject<JobTransports>(transport, jobs))
-                                  : transport;
+    return asks || SendsFrames(transport)
+               ? Ptr<Transport>(CreateObject<JobTransports>(transport, jobs))
+               : transport;
 }
 
 } // namespace ns3::photonic

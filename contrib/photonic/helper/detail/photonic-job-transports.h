@@ -22,7 +22,8 @@ struct JobService
 /**
  * @param transport the experiment's, which has its settings; other kinds keep their defaults
  * @param jobs by the number that their transfers carry
- * @return a transport that gives each job what it asks for: the same, if none asks for anything
+ * @return a transport that gives each job what it asks for, and knows which settings of ports and
+ *         switches the jobs leave idle; the same one, if there is nothing of that to do
  * @throws InputError if the kinds cannot share a network
  */
 Ptr<Transport> CombineTransports(Ptr<Transport> transport, const std::vector<JobService>& jobs);

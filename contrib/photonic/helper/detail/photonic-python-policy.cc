@@ -7,6 +7,7 @@
 #include "ns3/photonic-components.h"
 #include "ns3/photonic-input-error.h"
 #include "ns3/photonic-json.h"
+#include "ns3/photonic-results.h"
 #include "ns3/photonic-steering-policy.h"
 #include "ns3/rng-seed-manager.h"
 #include "ns3/simulator.h"
@@ -25,8 +26,9 @@ NS_LOG_COMPONENT_DEFINE("PhotonicPythonPolicy");
  * and its islands and nodes. Scalars and matrices are doubles. A table is uint32_t numbers: each
  * row's length, and then the row.
  *
- * An answer is a method's name and some circuits. Without a name they are the policy's choice.
- * With one, the policy has called that method of the problem, and the next request is the result.
+ * An answer is a method's name, some circuits, and a warning or nothing. Without a name the
+ * circuits are the policy's choice. With one, the policy has called that method of the problem, and
+ * the next request is the result.
  */
 class PythonPolicy : public SteeringPolicy
 {
@@ -35,6 +37,7 @@ class PythonPolicy : public SteeringPolicy
     static TypeId GetTypeId();
 
     void Check(const SteeringProblem& problem) const override;
+    void CheckSettings(const SteeringProblem& problem, Results& results) const override;
     Circuits Solve(const SteeringProblem& problem) override;
 
   private:
@@ -49,6 +52,8 @@ class PythonPolicy : public SteeringPolicy
     std::string m_function;                                 ///< The function's name.
     std::string m_parameters;                               ///< Its keyword arguments, as JSON.
     mutable std::optional<detail::Connection> m_connection; ///< After Connect.
+    mutable Results* m_results{nullptr}; ///< Where warnings go, after CheckSettings.
+    mutable std::string m_warning;       ///< The last warning.
 };
 
 NS_OBJECT_ENSURE_REGISTERED(PythonPolicy);
@@ -159,6 +164,16 @@ PythonPolicy::Check(const SteeringProblem&) const
 }
 
 void
+PythonPolicy::CheckSettings(const SteeringProblem&, Results& results) const
+{
+    m_results = &results;
+    if (!m_warning.empty())
+    {
+        results.Warn(m_warning);
+    }
+}
+
+void
 PythonPolicy::Connect() const
 {
     if (m_connection)
@@ -181,13 +196,21 @@ PythonPolicy::Connect() const
 std::vector<std::string>
 PythonPolicy::Ask(const std::vector<std::string_view>& request) const
 {
-    const auto answer = m_connection->Ask(POLICY_KEY, request, 2);
+    const auto answer = m_connection->Ask(POLICY_KEY, request, 3);
     if (!answer)
     {
         throw InputError(POLICY_KEY,
                          "the Python process of ",
                          m_function,
                          " crashed or was killed");
+    }
+    if (const auto& warning = answer->back(); !warning.empty())
+    {
+        m_warning = warning;
+        if (m_results)
+        {
+            m_results->Warn(warning);
+        }
     }
     return *answer;
 }

@@ -131,7 +131,8 @@ void
 LoadPlugin(const std::string& path)
 {
     const auto known = TypeId::GetRegisteredN();
-    if (!dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL))
+    // Its symbols stay its own, or a later plugin would call them in place of its namesakes.
+    if (!dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL))
     {
         throw InputError("plugins", dlerror());
     }

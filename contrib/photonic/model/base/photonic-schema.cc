@@ -72,6 +72,27 @@ ToSnakeCase(const std::string& camelCase)
     return snakeCase;
 }
 
+/// @return the kind of key that an attribute is; empty if a scenario cannot hold its values
+std::string
+GetKind(Ptr<const AttributeChecker> checker)
+{
+    static const std::map<std::string, std::string> kinds{{"ns3::UintegerValue", "int"},
+                                                          {"ns3::IntegerValue", "int"},
+                                                          {"ns3::DoubleValue", "float"},
+                                                          {"ns3::TimeValue", "time"},
+                                                          {"ns3::BooleanValue", "bool"},
+                                                          {"ns3::DataRateValue", "rate"},
+                                                          {"ns3::StringValue", "string"},
+                                                          {"ns3::EnumValue", "choice"}};
+    if (const auto own = DynamicCast<const KindChecker>(checker))
+    {
+        return own->GetKind();
+    }
+    const auto type = checker->GetValueTypeName();
+    const auto found = kinds.find(type.substr(0, type.find('<')));
+    return found == kinds.end() ? "" : found->second;
+}
+
 /// Lists the attributes that this module declares, a class's own first.
 std::vector<Key>
 GetKeys(TypeId type, const std::vector<TypeId>& parts = {})
@@ -86,8 +107,7 @@ GetKeys(TypeId type, const std::vector<TypeId>& parts = {})
             for (size_t i = 0; i < each.GetAttributeN(); ++i)
             {
                 const auto info = each.GetAttribute(i);
-                const bool isObject = info.checker->GetValueTypeName() == "ns3::PointerValue";
-                if ((info.flags & TypeId::ATTR_CONSTRUCT) && !isObject)
+                if ((info.flags & TypeId::ATTR_CONSTRUCT) && !GetKind(info.checker).empty())
                 {
                     keys.push_back(
                         {ToSnakeCase(info.name), each.GetAttributeFullName(i), each, info});
@@ -102,10 +122,9 @@ GetKeys(TypeId type, const std::vector<TypeId>& parts = {})
 Json DescribeKeys(const std::vector<Key>& keys, uint32_t tables = 0);
 
 void
-DescribeLimits(const std::string& kind, const std::string& range, Json& entry)
+DescribeLimits(const std::string& range, Json& entry)
 {
     const auto limits = SplitString(range.substr(range.find(' ') + 1), ":");
-    entry["kind"] = kind;
     entry["min"] = limits.at(0);
     entry["max"] = limits.at(1);
 }
@@ -119,20 +138,59 @@ DescribeChoices(const std::string& choices, Json& entry)
     }
 }
 
+/// Only plugins bring these. Of two components with one name or class, only one could be chosen.
+void
+RefuseNamesakes(const std::vector<Component>& components)
+{
+    std::set<std::string> names;
+    std::set<TypeId> types;
+    for (const auto& component : components)
+    {
+        if (!names.insert(component.name).second)
+        {
+            throw InputError("plugins", "two components are named \"", component.name, "\"");
+        }
+        if (!types.insert(component.type).second)
+        {
+            throw InputError("plugins",
+                             "two components have a C++ class of one name, that of ",
+                             component.type.GetName(),
+                             "; rename one, or put it in a namespace");
+        }
+    }
+}
+
+void
+DescribeOptions(TypeId base, Json& options)
+{
+    const auto components = GetComponents(base);
+    RefuseNamesakes(components);
+    options = Json::Object();
+    for (const auto& component : components)
+    {
+        auto& option = options[component.name];
+        option["class"] = component.type.GetName();
+        option["summary"] = component.summary;
+        option["keys"] = DescribeKeys(GetKeys(component.type, component.parts));
+        option["reads"] = Json::Array();
+        for (auto each = GetReaders().begin(); each != GetReaders().end();
+             each = GetReaders().upper_bound(each->first))
+        {
+            if (Reads(component.type, each->first))
+            {
+                option["reads"].Append(each->first);
+            }
+        }
+    }
+}
+
 void
 DescribeKind(Ptr<const AttributeChecker> checker, Json& entry)
 {
-    static const std::map<std::string, std::string> ranged{{"ns3::UintegerValue", "int"},
-                                                           {"ns3::IntegerValue", "int"},
-                                                           {"ns3::DoubleValue", "float"},
-                                                           {"ns3::TimeValue", "time"}};
-    static const std::map<std::string, std::string> plain{{"ns3::BooleanValue", "bool"},
-                                                          {"ns3::DataRateValue", "rate"},
-                                                          {"ns3::StringValue", "string"}};
-    const auto valueType = checker->GetValueTypeName();
+    static const std::set<std::string> ranged{"int", "float", "time", "bytes"};
+    const auto kind = GetKind(checker);
     const auto detail = checker->GetUnderlyingTypeInformation();
-    const auto own = DynamicCast<const KindChecker>(checker);
-
+    entry["kind"] = kind;
     if (const auto optional = DynamicCast<const AutoChecker>(checker))
     {
         DescribeKind(optional->GetInner(), entry);
@@ -140,50 +198,25 @@ DescribeKind(Ptr<const AttributeChecker> checker, Json& entry)
     }
     else if (const auto choice = DynamicCast<const ComponentChecker>(checker))
     {
-        entry["kind"] = own->GetKind();
-        entry["options"] = Json::Object();
-        for (const auto& component : GetComponents(choice->GetBase()))
-        {
-            auto& option = entry["options"][component.name];
-            option["class"] = component.type.GetName();
-            option["summary"] = component.summary;
-            option["keys"] = DescribeKeys(GetKeys(component.type, component.parts));
-            option["reads"] = Json::Array();
-            for (auto each = GetReaders().begin(); each != GetReaders().end();
-                 each = GetReaders().upper_bound(each->first))
-            {
-                if (Reads(component.type, each->first))
-                {
-                    option["reads"].Append(each->first);
-                }
-            }
-        }
+        DescribeOptions(choice->GetBase(), entry["options"]);
     }
-    else if (ranged.contains(valueType))
+    else if (ranged.contains(kind))
     {
-        DescribeLimits(own ? own->GetKind() : ranged.at(valueType), detail, entry);
+        DescribeLimits(detail, entry);
     }
-    else if (own)
+    else if (const auto own = DynamicCast<const KindChecker>(checker))
     {
-        entry["kind"] = own->GetKind();
         if (!own->GetContent().empty())
         {
             entry["content"] = own->GetContent();
         }
-        if (detail != own->GetKind())
+        if (detail != kind)
         {
-            DescribeChoices(detail.substr(own->GetKind().size() + 1), entry);
+            DescribeChoices(detail.substr(kind.size() + 1), entry);
         }
     }
-    else if (plain.contains(valueType))
+    else if (kind == "choice")
     {
-        entry["kind"] = plain.at(valueType);
-    }
-    else
-    {
-        NS_ABORT_MSG_UNLESS(valueType.starts_with("ns3::EnumValue"),
-                            "A scenario key cannot hold a " << valueType);
-        entry["kind"] = "choice";
         DescribeChoices(detail, entry);
     }
 }

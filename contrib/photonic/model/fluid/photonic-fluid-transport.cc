@@ -174,7 +174,6 @@ FluidTransport::Carry(const Transfer& transfer)
         ++m_transfers;
         m_smallTransfers += transfer.bytes < GetSmallSize(m_packetSize) ? 1 : 0;
     }
-    m_hasPriorities = m_hasPriorities || transfer.priority;
     m_network->Carry(transfer);
 }
 
@@ -197,10 +196,6 @@ FluidTransport::Report(Results& results)
                      std::to_string(GetSmallSize(m_packetSize)) +
                      " bytes), and the fluid transport leaves out the queueing that their times "
                      "depend on; check them with another transport.kind");
-    }
-    if (m_hasPriorities)
-    {
-        results.Warn("workload.priority has no effect: the fluid transport shares links equally");
     }
 }
 

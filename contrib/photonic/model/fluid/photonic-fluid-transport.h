@@ -46,7 +46,6 @@ class FluidTransport : public Transport
     std::unique_ptr<FluidNetwork> m_network; ///< Null until Install.
     uint64_t m_transfers{0};                 ///< Those with a payload.
     uint64_t m_smallTransfers{0};            ///< Those of them that are only a few packets.
-    bool m_hasPriorities{false};             ///< Whether any transfer named one.
 };
 
 } // namespace ns3::photonic

@@ -275,13 +275,6 @@ NetworkGraph::FindNode(const std::string& name) const
     return host < m_hosts && name.substr(1) == std::to_string(host) ? host : NONE;
 }
 
-uint32_t
-NetworkGraph::FindOcs(const std::string& name) const
-{
-    const auto found = std::ranges::find(m_ocses, name, &Ocs::name);
-    return found == m_ocses.end() ? NONE : found - m_ocses.begin();
-}
-
 const std::string&
 NetworkGraph::GetLayer(uint32_t port) const
 {

@@ -187,8 +187,7 @@ class NetworkGraph
     Ocs& GetOcs(uint32_t ocs);
     /// @return the node of a name, or NONE. Host n also answers to "hn" if no node has that name.
     uint32_t FindNode(const std::string& name) const;
-    /// @return the OCS of a name, or NONE
-    uint32_t FindOcs(const std::string& name) const;
+
     /// @return the layer of a port's link
     const std::string& GetLayer(uint32_t port) const;
     /// @return all layers

@@ -34,16 +34,19 @@ class EthernetDevice : public NetDevice
     EthernetDevice();
     ~EthernetDevice() override;
 
+    /// The bytes that a frame takes on the wire besides its own: a preamble (8) and a gap (12).
+    static constexpr uint32_t PREAMBLE_AND_GAP = 20;
+
     /// @return a payload's length with its header (14), padding and FCS (4)
     static constexpr uint32_t GetFrameBytes(uint32_t payload)
     {
         return (payload < 46 ? 46 : payload) + 18;
     }
 
-    /// @return the frame's length with its preamble (8) and the gap after it (12)
+    /// @return the frame's length with its preamble and the gap after it
     static constexpr uint32_t GetWireBytes(uint32_t payload)
     {
-        return GetFrameBytes(payload) + 20;
+        return GetFrameBytes(payload) + PREAMBLE_AND_GAP;
     }
 
     /// The signature of the "Drop" trace source.

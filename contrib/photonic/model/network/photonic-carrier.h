@@ -62,6 +62,12 @@ class Carrier
         return {0, 0};
     }
 
+    /// @return the same for one job's transfers, where jobs have different transports
+    virtual Framing GetJobFraming(uint32_t /* job */) const
+    {
+        return GetFraming();
+    }
+
     /// Say who is told of the transfers. It has to outlive the run.
     virtual void SetListener(TransferListener* listener)
     {

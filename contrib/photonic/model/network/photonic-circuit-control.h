@@ -62,7 +62,7 @@ class CircuitListener
     virtual void NotifyChangeOver(const CircuitChange& change) = 0;
 };
 
-/// What a controller has to know of a transport to say which of its settings will mislead.
+/// What has to be known of a transport to say which of a network's settings will mislead.
 struct TransportTraits
 {
     /// Whether it sends frames that an outage can lose. If not, it leaves a circuit beforehand.
@@ -73,6 +73,14 @@ struct TransportTraits
     /// Whether, though it loses nothing, it can wait for a dark circuit and not leave it.
     bool waitsAtPorts{false};
     bool needsPorts{true}; ///< Whether the network's ports and fibres have to be built for it.
+    /// The bytes on the wire of its longest packet, unless that is a frame of the network's MTU.
+    std::optional<uint32_t> longestPacket{};
+    bool hasPfc{false}; ///< Whether it has the switches pause their senders rather than drop.
+    /**
+     * If it reads congestion marks, the queue lengths at which it would have a port at the hosts'
+     * rate begin to mark, and mark every frame. Each is 0 if it leaves that to the port.
+     */
+    std::optional<std::pair<uint64_t, uint64_t>> marking{};
 };
 
 /**

@@ -111,7 +111,7 @@ LosslessTransport::GetFraming() const
 TransportTraits
 LosslessTransport::GetTraits(const Topology&) const
 {
-    return {.losesFrames = false};
+    return {.losesFrames = false, .longestPacket = m_packetSize + m_headerSize};
 }
 
 void

@@ -57,7 +57,7 @@ class Topology : public Object, public MakesParts
         Time baseRoundTrip;     ///< Roughly, across the idle network, for sizing windows.
         uint64_t memory;        ///< Roughly, the bytes that building it takes.
         bool reorders{false};   ///< Whether the frames of one flow often overtake each other.
-        uint64_t portMemory{0}; ///< The part of `memory` that InstallGraph does without.
+        uint64_t portMemory{0}; ///< The part of `memory` for ports; 0 without packet switches.
         std::vector<DataRate> hostRates{}; ///< By host; empty if they are all alike.
         std::vector<uint32_t> racks{};     ///< By host; empty for blocks of hostsPerRack.
         std::vector<uint32_t> pods{};      ///< By host; empty for blocks of hostsPerPod.

@@ -217,14 +217,27 @@ MicroringOptics::GetBudget(const std::vector<std::vector<double>>& inputs,
     return budget;
 }
 
-LinkBudget
-MicroringOptics::GetWorstBudget(uint32_t radix) const
+std::vector<std::vector<double>>
+MicroringOptics::AssignWavelengths(uint32_t radix) const
 {
     std::vector<std::vector<double>> inputs;
     for (const auto channel : AssignChannels(radix))
     {
         inputs.push_back({GetItuNanometres(channel)});
     }
+    return inputs;
+}
+
+bool
+MicroringOptics::UsesBus(uint32_t radix) const
+{
+    return IsBus(AssignWavelengths(radix));
+}
+
+LinkBudget
+MicroringOptics::GetWorstBudget(uint32_t radix) const
+{
+    const auto inputs = AssignWavelengths(radix);
     auto worst = GetBudget(inputs, 0, 0);
     for (uint32_t input = 1; input < radix && IsBus(inputs); ++input)
     {

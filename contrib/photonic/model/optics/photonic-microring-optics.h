@@ -74,6 +74,8 @@ class MicroringOptics : public Object
                          uint32_t input,
                          uint32_t output) const;
 
+    /// @return whether a switch whose channels are assigned as above is a bus
+    bool UsesBus(uint32_t radix) const;
     /// @return the budget of the worst circuit in a switch whose channels are assigned as above
     LinkBudget GetWorstBudget(uint32_t radix) const;
 
@@ -83,6 +85,8 @@ class MicroringOptics : public Object
     double GetInsertionLossDb() const;
 
   private:
+    /// @return the wavelength of each input, as AssignChannels has it
+    std::vector<std::vector<double>> AssignWavelengths(uint32_t radix) const;
     /// @return whether inputs with these wavelengths share a bus
     bool IsBus(const std::vector<std::vector<double>>& inputs) const;
 

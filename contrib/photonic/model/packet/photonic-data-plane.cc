@@ -46,7 +46,13 @@ EthernetPlane::Prepare(OutageMode mode, OutageObserver& observer)
 Time
 EthernetPlane::Drain(uint32_t port)
 {
-    return m_wiring.ports[port].device->Drain();
+    const auto& device = m_wiring.ports[port].device;
+    if (device->CanBePaused())
+    {
+        // The pause may outlast any wait, so the queue takes the new routes instead.
+        m_misqueued.emplace_back(&m_wiring.GetSwitchOf(port), device->TakeQueue());
+    }
+    return device->GetClearTime();
 }
 
 Time

@@ -100,7 +100,7 @@ class EthernetPlane : public DataPlane
   private:
     const Wiring& m_wiring;              ///< The fabric.
     OutageMode m_mode{OutageMode::DROP}; ///< See Prepare.
-    /// Frames from resumed ports, with their switches. They were queued for the old peer.
+    /// Frames that were queued for a circuit that has moved or is about to, with their switches.
     std::vector<std::pair<PacketSwitch*, std::vector<Transit>>> m_misqueued;
 };
 

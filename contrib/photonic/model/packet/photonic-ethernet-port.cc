@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-// How an EthernetPort is set up and looked at. The way of a frame is in photonic-port-traffic.cc.
+// How an EthernetPort is set up and looked at. The way of a frame is in photonic-port-traffic.cc,
+// and changes to its link are in photonic-port-link.cc.
 
 #include "photonic-ethernet-port.h"
 
@@ -420,6 +421,12 @@ EthernetPort::SetQueueRecorder(QueueRecorder* recorder)
     m_queueRecorder = recorder;
 }
 
+QueueRecorder*
+EthernetPort::GetQueueRecorder() const
+{
+    return m_queueRecorder;
+}
+
 void
 EthernetPort::SetRecorder(LinkRecorder* recorder, uint32_t link)
 {
@@ -476,6 +483,12 @@ EthernetPort::GetMarks() const
 }
 
 bool
+EthernetPort::CanBePaused() const
+{
+    return m_flowControl != nullptr;
+}
+
+bool
 EthernetPort::CarriesPlainFrames() const
 {
     return true;
@@ -486,39 +499,6 @@ EthernetPort::IsObserved() const
 {
     return EthernetDevice::IsObserved() || !m_phyTxBegin.IsEmpty() || !m_phyTxEnd.IsEmpty() ||
            !m_phyRxEnd.IsEmpty() || !m_enqueue.IsEmpty() || !m_markTrace.IsEmpty();
-}
-
-void
-EthernetPort::SetLinkUp(bool isUp)
-{
-    if (!isUp)
-    {
-        for (const auto& frame : TakeQueue())
-        {
-            Lose(frame);
-        }
-        NotifyPathChanged(0, 0);
-    }
-    m_isDown = !isUp;
-    if (m_flowControl)
-    {
-        m_flowControl->NotifyLinkChanged();
-    }
-    SetLinkState(isUp);
-    if (m_linkObserver)
-    {
-        m_linkObserver->NotifyLinkChanged(*this);
-    }
-}
-
-void
-EthernetPort::SetListening(bool isListening)
-{
-    m_isListening = isListening;
-    if (m_receiveFibre)
-    {
-        m_receiveFibre->NotifyPathChanged(NO_CUT);
-    }
 }
 
 void

@@ -138,9 +138,8 @@ class EthernetPort : public EthernetDevice, public LightSource, public LightSink
     uint64_t GetQueueSize() const;
     /// @return when all that is now queued will have arrived
     Time GetClearTime();
-    /// Routes no longer use this port of a switch. Under PFC its queue could stay paused, and so
-    /// is routed again. @return when the link will be empty
-    Time Drain();
+    /// @return whether it has priority flow control, so that its queue may wait for any time
+    bool CanBePaused() const;
     /// @return when the frames that have begun to leave will have arrived
     Time GetFlightEnd();
     /// @return the frames that this port has marked as having met congestion
@@ -156,6 +155,8 @@ class EthernetPort : public EthernetDevice, public LightSource, public LightSink
     uint32_t GetLink() const;
     /// Record the length of the queue, under the number of that link.
     void SetQueueRecorder(QueueRecorder* recorder);
+    /// @return that recorder, or null
+    QueueRecorder* GetQueueRecorder() const;
     /// Record the latency and hops of what is delivered.
     void SetStats(PacketStats* stats);
     /// Report the frames that are held or lost.

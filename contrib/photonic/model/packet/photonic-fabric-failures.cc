@@ -103,6 +103,20 @@ FabricFailures::HasMore() const
     return m_unlearnt > 0;
 }
 
+void
+FabricFailures::WarnOfLateOnes() const
+{
+    const auto isLate = [](const Entry& each) { return each.failure->GetStart() > Now(); };
+    if (const auto late = std::ranges::find_if(m_entries, isLate); late != m_entries.end())
+    {
+        const auto others = std::count_if(late + 1, m_entries.end(), isLate);
+        m_results->Warn("the failure of " + late->failure->Describe() + " at " +
+                        FormatNumber(ToSeconds(late->failure->GetStart())) +
+                        " s has no effect: the run ended before it" +
+                        (others > 0 ? ", and before " + std::to_string(others) + " more" : ""));
+    }
+}
+
 std::string
 FabricFailures::ExplainCut(uint32_t source, uint32_t destination, bool circuitsMove)
 {

@@ -388,9 +388,10 @@ PacketFabric::GetDrops() const
 }
 
 void
-PacketFabric::MeasurePower(PowerMeter& meter, bool hasOpticalTors) const
+PacketFabric::MeasurePower(PowerMeter& meter, bool hasMicrorings, bool hasOpticalTors) const
 {
     Equipment equipment{};
+    equipment.hasMicrorings = hasMicrorings;
     equipment.nominalRate = m_settings.nominalRate.GetBitRate();
     for (const auto& ocs : m_graph.GetOcses())
     {
@@ -438,6 +439,10 @@ PacketFabric::Report(Results& results)
     summary["ecn_marks"] = marks;
     summary["packet_switches"] = m_wiring.switches.size();
     summary["circuit_switches"] = m_ocsDevices.size();
+    if (m_failures)
+    {
+        m_failures->WarnOfLateOnes();
+    }
     if (!m_credits && m_graph.HasOwn(&PortBuffers::credits))
     {
         results.Warn("a link's credits have no effect: the transport is not lossless");

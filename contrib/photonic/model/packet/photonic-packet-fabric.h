@@ -120,8 +120,13 @@ class PacketFabric : public DataPlane
     int64_t AssignStreams(int64_t stream);
     /// @return the frames lost so far, apart from those at the hosts' devices
     DropCounts GetDrops() const;
-    /// Add what the switches and transceivers drew to a meter. Optical ToRs have neither for hosts.
-    void MeasurePower(PowerMeter& meter, bool hasOpticalTors = false) const;
+    /**
+     * Add what the switches, transceivers and OCSs drew to a meter.
+     * @param meter takes the watts
+     * @param hasMicrorings whether the OCSs are made of them
+     * @param hasOpticalTors whether the hosts' links end in no port or transceiver
+     */
+    void MeasurePower(PowerMeter& meter, bool hasMicrorings, bool hasOpticalTors) const;
     /// Write the fabric's figures, at the end of the run.
     void Report(Results& results);
 

@@ -386,6 +386,21 @@ PacketSwitch::Choose(const RouteHeader& header,
     return flowlet.option;
 }
 
+// The routers' own folder cannot include a switch, whose Choose this calls.
+uint32_t
+Router::Route(RouteHeader& header, PacketSwitch& at, const QueueProbe& queues)
+{
+    const auto ways = Find(header);
+    if (ways.ports.empty())
+    {
+        return NO_PORT;
+    }
+    const uint32_t option = ways.ports.size() == 1 ? 0 : at.Choose(header, ways, queues);
+    const uint32_t port = ways.ports[option];
+    Take(header, option);
+    return port;
+}
+
 void
 PacketSwitch::Receive(Transit&& frame)
 {

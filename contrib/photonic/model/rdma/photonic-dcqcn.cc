@@ -391,8 +391,14 @@ class Dcqcn : public RoceCongestionControl
                 isPaper || m_hyperStep ? 0 : 0.002};
     }
 
-    void Check(Results& results) const override
+    void Check(DataRate hostRate, Results& results) const override
     {
+        if (const double least = Resolve().leastRate;
+            least >= static_cast<double>(hostRate.GetBitRate()))
+        {
+            results.Warn("transport.dcqcn_least_rate, " + FormatNumber(least / 1e9) +
+                         " Gb/s, is not below the hosts' rate, so DCQCN never cuts");
+        }
         if (m_preset == HPCC)
         {
             results.WarnIfSet(*this, {"DcqcnIncreaseBytes"}, "the hpcc preset counts no bytes");

@@ -38,7 +38,7 @@ RoceCongestionControl::GetTypeId()
 }
 
 void
-RoceCongestionControl::Check(Results&) const
+RoceCongestionControl::Check(DataRate, Results&) const
 {
 }
 

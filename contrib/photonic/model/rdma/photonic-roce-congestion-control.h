@@ -50,8 +50,8 @@ class RoceCongestionControl : public Object
     /// @return the object TypeId
     static TypeId GetTypeId();
 
-    /// Warn of attributes that cannot act. @throws InputError for those that do not fit together
-    virtual void Check(Results& results) const;
+    /// Warn of attributes that cannot act at the hosts' rate. @throws InputError
+    virtual void Check(DataRate hostRate, Results& results) const;
     /// @return the control of a new queue pair, or null if it is to send at the line rate
     virtual std::unique_ptr<RateControl> CreateRateControl() const = 0;
     /// @return how a port of this rate should mark; if nothing, packets are not ECN-capable

@@ -2,6 +2,7 @@
 
 // RoceTransport's attributes: what they are, what "auto" comes to, and which cannot act.
 
+#include "../network/detail/photonic-connection-sharing.h"
 #include "detail/photonic-queue-pair.h"
 #include "photonic-roce-transport.h"
 
@@ -10,7 +11,6 @@
 #include "ns3/enum.h"
 #include "ns3/photonic-components.h"
 #include "ns3/photonic-input-error.h"
-#include "ns3/photonic-packet-switch.h"
 #include "ns3/photonic-steering-controller.h"
 
 #include <bit>
@@ -30,6 +30,13 @@ constexpr uint32_t DEFAULT_MTU = 1500;
 constexpr uint32_t LARGEST_STANDARD_PACKET = 4096;
 constexpr uint32_t MOST_HEADER_BYTES = RocePacket::HEADER_BYTES + RocePacket::WRITE_BYTES;
 
+/// @return whether a network's switches can pause their senders, as all but a rotor network's can
+bool
+CanPause(const Topology& topology)
+{
+    return dynamic_cast<SteeringController*>(topology.GetCircuitControl()) != nullptr;
+}
+
 } // namespace
 
 TypeId
@@ -44,7 +51,8 @@ RoceTransport::GetTypeId()
     const auto flag = MakeBooleanChecker();
     const StringValue automatic("auto");
     static TypeId tid =
-        MakeComponentTypeId<RoceTransport, Transport>("RoceTransport")
+        AddConnectionsAttribute(MakeComponentTypeId<RoceTransport, Transport>("RoceTransport"),
+                                &RoceTransport::m_connections)
             .AddAttribute("CongestionControl",
                           "What sets the rate of each queue pair.",
                           StringValue("dcqcn"),
@@ -56,18 +64,6 @@ RoceTransport::GetTypeId()
                           automatic,
                           MakeAutoAccessor<UintegerValue>(&RoceTransport::m_packetSize, size),
                           MakeAutoChecker(size))
-            .AddAttribute("Connections",
-                          "Whether all messages from one host to another share their queue pairs, "
-                          "or each has its own. auto is flow for flow lists and size "
-                          "distributions, and pair for MPI.",
-                          EnumValue(Connections::AUTO),
-                          MakeEnumAccessor<Connections>(&RoceTransport::m_connections),
-                          MakeEnumChecker(Connections::AUTO,
-                                          "auto",
-                                          Connections::PAIR,
-                                          "pair",
-                                          Connections::FLOW,
-                                          "flow"))
             .AddAttribute("QueuePairs",
                           "How many queue pairs each message is split over. Each may be hashed "
                           "onto another path.",
@@ -230,22 +226,16 @@ RoceTransport::Check(const Topology& topology) const
 {
     const auto shape = topology.GetShape();
     const bool hasSwitches = shape.portMemory > 0;
-    const auto port = topology.GetFactories().Create<EthernetPort>();
-    const auto settings = Resolve(shape, port->GetMtu(), hasSwitches);
+    const uint32_t mtu = topology.GetFactories().Create<EthernetPort>()->GetMtu();
+    const auto settings = Resolve(shape, mtu, hasSwitches);
     auto& results = *topology.GetResults();
-    m_congestionControl->Check(results);
+    m_congestionControl->Check(shape.hostRate, results);
     WarnOfIdleKeys(topology, hasSwitches);
-    if (settings.mtu > port->GetMtu())
+    if (settings.mtu > mtu)
     {
         results.Warn(
             "network.mtu is raised from 1500 to " + std::to_string(settings.mtu) +
             " bytes to fit transport.packet_size; any other MTU that is too small is refused");
-    }
-    if (StringValue least; m_congestionControl->GetAttributeFailSafe("DcqcnLeastRate", least) &&
-                           least.Get() != "auto" && DataRate(least.Get()) >= shape.hostRate)
-    {
-        results.Warn(
-            "transport.dcqcn_least_rate is not below the hosts' rate, so DCQCN never cuts");
     }
     if (shape.reorders && !settings.isSelective)
     {
@@ -255,21 +245,6 @@ RoceTransport::Check(const Topology& topology) const
     if (settings.ackTimeout > 0 && settings.ackTimeout < shape.baseRoundTrip.GetTimeStep())
     {
         results.Warn("transport.ack_timeout is shorter than a round trip of the idle network");
-    }
-    const auto suggested = m_congestionControl->GetMarking(shape.hostRate);
-    if (!hasSwitches || !suggested)
-    {
-        return;
-    }
-    port->SetAttribute("QueueSize", UintegerValue(UNLIMITED));
-    port->SuggestMarking(*suggested);
-    if (const auto marking = port->GetMarking();
-        marking.minBytes > marking.maxBytes && marking.maxBytes > 0)
-    {
-        results.Warn("network.ecn_threshold, " + std::to_string(marking.minBytes) +
-                     " bytes, is above network.ecn_max_threshold, " +
-                     std::to_string(marking.maxBytes) +
-                     " bytes, so marking is a step and not a ramp");
     }
 }
 
@@ -292,7 +267,7 @@ RoceTransport::WarnOfIdleKeys(const Topology& topology, bool hasSwitches) const
             results.WarnIfSet(*this, {"CongestionControl"}, why);
         }
     }
-    else if (!dynamic_cast<SteeringController*>(topology.GetCircuitControl()))
+    else if (!CanPause(topology))
     {
         const std::string why = "the queues by destination of a rotor network have no PFC";
         results.WarnIfSet(*this, {"Pfc"}, why);
@@ -301,32 +276,6 @@ RoceTransport::WarnOfIdleKeys(const Topology& topology, bool hasSwitches) const
     else if (!m_pfc.value_or(true))
     {
         results.WarnIfSet(*this, ofPfc, "transport.pfc is false");
-    }
-    if (hasSwitches)
-    {
-        const auto sample = topology.GetFactories().Create<PacketSwitch>();
-        StringValue buffer;
-        sample->GetAttribute("SharedBuffer", buffer);
-        const auto port = topology.GetFactories().Create<EthernetPort>();
-        // Where jobs choose for themselves, some may send with TCP.
-        if (m_priorities.empty() && !m_congestionControl->GetMarking(topology.GetShape().hostRate))
-        {
-            results.WarnIfSet(*port,
-                              {"EcnThreshold", "EcnMaxThreshold", "EcnProbability"},
-                              "this congestion control reads no marks");
-        }
-        if (m_priorities.empty() && (m_pfc.value_or(true) || buffer.Get() == "auto"))
-        {
-            results.WarnIfSet(*sample,
-                              {"SharedBufferAlpha"},
-                              "it is for a network.shared_buffer without PFC");
-        }
-        if (m_pfc.value_or(true) || buffer.Get() != "auto")
-        {
-            results.WarnIfSet(*port,
-                              {"QueueSize"},
-                              "the switches' queues share network.shared_buffer");
-        }
     }
     if (m_recovery == 0)
     {
@@ -355,9 +304,14 @@ RoceTransport::WarnOfIdleKeys(const Topology& topology, bool hasSwitches) const
 }
 
 TransportTraits
-RoceTransport::GetTraits(const Topology&) const
+RoceTransport::GetTraits(const Topology& topology) const
 {
     TransportTraits traits;
+    traits.hasPfc = m_pfc.value_or(true) && CanPause(topology);
+    if (const auto marking = m_congestionControl->GetMarking(topology.GetShape().hostRate))
+    {
+        traits.marking.emplace(marking->minBytes, marking->maxBytes);
+    }
     if (m_ackTimer == 0 && !GetAckTimeout().IsZero())
     {
         traits.leastTimeout = GetAckTimeout();

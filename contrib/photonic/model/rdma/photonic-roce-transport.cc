@@ -2,12 +2,14 @@
 
 #include "photonic-roce-transport.h"
 
+#include "../network/detail/photonic-connection-sharing.h"
 #include "../packet/detail/photonic-flow-control-domain.h"
 #include "detail/photonic-queue-pair.h"
 #include "detail/photonic-write-splitter.h"
 
 #include "ns3/log.h"
 #include "ns3/photonic-packet-fabric.h"
+#include "ns3/photonic-steering-controller.h"
 #include "ns3/simulator.h"
 
 #include <sstream>
@@ -51,10 +53,33 @@ FormatSeconds(const Time& time)
     return text.str();
 }
 
+/// @return the longest reconfiguration that was under way at or after a time, or null
+const Reconfiguration*
+FindLongestOutage(const Topology& topology, const Time& since)
+{
+    auto* const controller = dynamic_cast<SteeringController*>(topology.GetCircuitControl());
+    if (!controller)
+    {
+        return nullptr;
+    }
+    const Reconfiguration* longest = nullptr;
+    Time length;
+    for (const auto& record : controller->GetLog().GetRecords())
+    {
+        const Time end = record.end.IsStrictlyNegative() ? Now() : record.end;
+        if (end >= since && end - record.start > length)
+        {
+            longest = &record;
+            length = end - record.start;
+        }
+    }
+    return longest;
+}
+
 } // namespace
 
 /// RoCE on a network: the queue pairs of all its hosts.
-class RoceTransport::Network : private FrameReceiver, private CircuitListener
+class RoceTransport::Network : private FrameReceiver
 {
   public:
     /// @param owner the transport @param topology installed
@@ -81,8 +106,6 @@ class RoceTransport::Network : private FrameReceiver, private CircuitListener
     void ReportDeadlock(const std::vector<const EthernetPort*>& cycle, uint8_t priority);
 
     void Receive(const EthernetFrame& frame) override;
-    void NotifyChangeAhead(const CircuitChange& change) override;
-    void NotifyChangeOver(const CircuitChange& change) override;
 
     RoceTransport& m_owner;                           ///< Has the attributes.
     Ptr<Topology> m_topology;                         ///< The network.
@@ -92,7 +115,6 @@ class RoceTransport::Network : private FrameReceiver, private CircuitListener
     Slots<std::unique_ptr<QueuePair>> m_queuePairs;   ///< By the low half of their numbers.
     std::unordered_map<uint64_t, uint32_t> m_shared;  ///< Those of pairs of hosts.
     uint64_t m_opened{0};                             ///< Queue pairs so far.
-    std::vector<std::pair<Time, Time>> m_outages;     ///< The longest recent ones; see Fail.
 };
 
 RoceTransport::Network::Network(RoceTransport& owner, Ptr<Topology> topology)
@@ -113,10 +135,6 @@ RoceTransport::Network::Network(RoceTransport& owner, Ptr<Topology> topology)
     if (const auto least = owner.GetTraits(*topology).leastTimeout; least && context.stalls)
     {
         context.stalls->NotifyMinRto(*least);
-    }
-    if (auto* const circuits = topology->GetCircuitControl())
-    {
-        circuits->Subscribe(this);
     }
     for (uint32_t host = 0; host < shape.hosts; ++host)
     {
@@ -150,20 +168,11 @@ RoceTransport::Network::SetUpPorts(const std::vector<Ptr<EthernetPort>>& ports)
         port->SetMtu(std::max<uint32_t>(port->GetMtu(), context.settings.mtu));
         port->GetSwitch() ? port->GetSwitch()->UsePriorities() : port->UsePriorities();
     }
-    if (m_topology->GetPacketFabric() && m_owner.m_pfc.value_or(true))
+    if (m_owner.GetTraits(*m_topology).hasPfc)
     {
         m_flowControl = std::make_unique<FlowControlDomain>(
             ports,
             FlowControlSettings{m_owner.m_pfcAlpha, m_owner.m_pfcHeadroom, m_owner.m_pfcWatchdog});
-        const uint64_t usual = m_topology->GetFactories().Create<EthernetPort>()->GetQueueSize();
-        if (std::ranges::any_of(ports, [=](const auto& port) {
-                return port->GetSwitch() && !port->GetSwitch()->GetHostDevice() &&
-                       port->GetQueueSize() != usual;
-            }))
-        {
-            m_topology->GetResults()->Warn("a link's own queue_size has no effect at a switch: "
-                                           "with PFC, its queues share network.shared_buffer");
-        }
         m_flowControl->SetResults(m_topology->GetResults());
         m_flowControl->SetDeadlockHandler(std::bind_front(&Network::ReportDeadlock, this));
         for (const uint8_t priority :
@@ -205,7 +214,7 @@ RoceTransport::Network::Carry(const Transfer& transfer)
     }
     // Every write but the last is whole packets.
     const uint64_t size = context.settings.packetSize;
-    const uint64_t packets = std::max<uint64_t>((transfer.bytes + size - 1) / size, 1);
+    const uint64_t packets = context.settings.CountPackets(transfer.bytes);
     const uint32_t writes = std::min<uint64_t>(packets, m_owner.m_queuePairs);
     auto part = transfer;
     part.id = m_splitter.Split(transfer.id, writes);
@@ -221,8 +230,7 @@ QueuePair&
 RoceTransport::Network::FindQueuePair(const Transfer& transfer, uint32_t write)
 {
     const uint8_t priority = transfer.priority.value_or(DEFAULT_PRIORITY);
-    const bool isForOneFlow = m_owner.m_connections == Connections::FLOW ||
-                              (m_owner.m_connections == Connections::AUTO && transfer.isFlow);
+    const bool isForOneFlow = HasOwnConnection(transfer, m_owner.m_connections);
     const uint64_t key =
         ((uint64_t{transfer.source} * Topology::MAX_HOSTS + transfer.destination) * PRIORITIES +
          priority) *
@@ -281,24 +289,6 @@ RoceTransport::Network::Receive(const EthernetFrame& frame)
 }
 
 void
-RoceTransport::Network::NotifyChangeAhead(const CircuitChange& change)
-{
-    // A failure is put down to the longest outage since its wait began, so shorter, older ones go.
-    while (!m_outages.empty() &&
-           m_outages.back().second - m_outages.back().first <= change.backAt - change.darkAt)
-    {
-        m_outages.pop_back();
-    }
-    m_outages.emplace_back(change.darkAt, change.backAt);
-}
-
-void
-RoceTransport::Network::NotifyChangeOver(const CircuitChange& change)
-{
-    NotifyChangeAhead(change);
-}
-
-void
 RoceTransport::Network::Fail(uint32_t source, uint32_t destination, Time since)
 {
     const auto& settings = context.settings;
@@ -309,14 +299,15 @@ RoceTransport::Network::Fail(uint32_t source, uint32_t destination, Time since)
            << (settings.firstTimeout > 0 ? "an adaptive timer of up to " : "a timer of ")
            << FormatSeconds(TimeStep(settings.ackTimeout))
            << " (transport.retries, transport.ack_timeout)";
-    const auto outage = std::ranges::find_if(m_outages, [&](const auto& each) {
-        return each.second >= since && each.first <= Now();
-    });
     const auto drops = m_topology->GetDrops();
-    if (outage != m_outages.end())
+    const auto* const outage = FindLongestOutage(*m_topology, since);
+    // A link that is down for good is the likelier cause, unless the outage took the last retry.
+    const bool isCut = m_topology->GetFirstLastingFailure().value_or(Time::Max()) < Now();
+    if (outage && (!isCut || outage->end.IsStrictlyNegative()))
     {
-        reason << ", in the outage of circuits from " << FormatSeconds(outage->first) << " to "
-               << FormatSeconds(outage->second);
+        reason << ", in the outage of circuits from " << FormatSeconds(outage->start)
+               << (outage->end.IsStrictlyNegative() ? ", which is not over"
+                                                    : " to " + FormatSeconds(outage->end));
     }
     else if (drops[DropCause::OUTAGE] > 0)
     {
@@ -339,17 +330,13 @@ RoceTransport::Network::ReportDeadlock(const std::vector<const EthernetPort*>& c
     std::ostringstream reason;
     reason << "PFC deadlock at priority " << +priority << ", found at " << FormatSeconds(Now())
            << ": each of these links is paused until the next one drains:";
-    auto* const fabric = m_topology->GetPacketFabric();
+    const auto& graph = m_topology->GetPacketFabric()->GetGraph();
     for (const auto* const port : cycle)
     {
-        reason << (port == cycle.front() ? " link " : ", link ") << port->GetLink();
-        if (fabric)
-        {
-            const auto& graph = fabric->GetGraph();
-            const auto& sender = graph.GetPorts()[graph.GetLinks()[port->GetLink()]];
-            reason << " from " << graph.GetNodes()[sender.node].name << " to "
-                   << graph.GetNodes()[graph.GetPorts()[sender.peer].node].name;
-        }
+        const auto& sender = graph.GetPorts()[graph.GetLinks()[port->GetLink()]];
+        reason << (port == cycle.front() ? " link " : ", link ") << port->GetLink() << " from "
+               << graph.GetNodes()[sender.node].name << " to "
+               << graph.GetNodes()[graph.GetPorts()[sender.peer].node].name;
     }
     reason << "; transport.pfc_watchdog would break it by dropping packets";
     context.listener->NotifyFailure(reason.str());

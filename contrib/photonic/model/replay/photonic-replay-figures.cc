@@ -25,8 +25,8 @@ static const Declaration g_replayFigures(
          "",
          "The median slowdown of messages between hosts, to within 0.4%: their time over what they "
          "would take in an idle network."},
-        {"slowdown_p99", "", "Its 99th percentile."},
-        {"slowdown_p999", "", "Its 99.9th percentile."},
+        {"slowdown_p99", "", "Its 99th percentile, to within 0.4%."},
+        {"slowdown_p999", "", "Its 99.9th percentile, to within 0.4%."},
         {"warm_up_s",
          "s",
          "Messages sent before this time are left out of those times and slowdowns."},

@@ -227,7 +227,7 @@ Replay::GetIdealTime(const Message& message) const
         return (1 + handshakes) * sender.localCost.delay + sender.localCost.clock(message.bytes);
     }
     const auto path = m_topology->GetIdlePath(sender.host, message.destination->host);
-    const auto framing = m_carrier.GetFraming();
+    const auto framing = m_carrier.GetJobFraming(sender.job);
     // All packets pass the slowest link one after another, and the other links each store one.
     const auto cross = [&](uint64_t bytes) {
         const auto packets =

@@ -29,7 +29,7 @@ SchedulingPolicy::Queues() const
 bool
 SchedulingPolicy::UsesEstimates() const
 {
-    return true;
+    return Queues();
 }
 
 /// Has no queue.
@@ -48,11 +48,6 @@ class StaticScheduling : public SchedulingPolicy
     }
 
     bool Queues() const override
-    {
-        return false;
-    }
-
-    bool UsesEstimates() const override
     {
         return false;
     }

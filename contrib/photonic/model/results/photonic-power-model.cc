@@ -24,6 +24,8 @@ constexpr double USUAL_SWITCH_WATTS = 136;
 constexpr double USUAL_TRANSCEIVER_WATTS = 2.2;
 /// The rate of the equipment that those are taken from.
 constexpr uint64_t USUAL_RATE = 100'000'000'000;
+/// Of a port of an OCS that is not made of microrings.
+constexpr double USUAL_OCS_PORT_WATTS = 0.39;
 
 } // namespace
 
@@ -31,6 +33,7 @@ TypeId
 PowerModel::GetTypeId()
 {
     const auto rate = MakeDataRateChecker();
+    const auto watts = MakeDoubleChecker<double>(0, 1e3);
     static TypeId tid =
         TypeId("ns3::photonic::PowerModel")
             .SetParent<Object>()
@@ -75,7 +78,13 @@ PowerModel::GetTypeId()
                           "96 mW. Sourced: Michelogiannakis et al. 2019.",
                           DoubleValue(3),
                           MakeDoubleAccessor(&PowerModel::m_ringMilliwatts),
-                          MakeDoubleChecker<double>(0, 1e6));
+                          MakeDoubleChecker<double>(0, 1e6))
+            .AddAttribute("OcsPortW",
+                          "The power of each port of an OCS. auto is two rings if steering.device "
+                          "is microring, and otherwise 0.39 W. Assumed, after Opus's OCS.",
+                          StringValue("auto"),
+                          MakeAutoAccessor<DoubleValue>(&PowerModel::m_ocsPortWatts, watts),
+                          MakeAutoChecker(watts));
     return tid;
 }
 
@@ -88,7 +97,7 @@ PowerModel::GetPowerUse(const Equipment& equipment) const
 }
 
 void
-PowerModel::Check(Results& results) const
+PowerModel::Check(const Equipment& planned, Results& results) const
 {
     if (m_referenceRate && m_referenceRate->GetBitRate() == 0)
     {
@@ -97,6 +106,24 @@ PowerModel::Check(Results& results) const
     if (m_rateExponent == 0)
     {
         results.WarnIfSet(*this, {"ReferenceRate"}, "power.rate_exponent is 0");
+    }
+    else if (!m_referenceRate && planned.nominalRate != USUAL_RATE &&
+             (m_switchWatts != USUAL_SWITCH_WATTS || m_transceiverWatts != USUAL_TRANSCEIVER_WATTS))
+    {
+        results.Warn("your own power.switch_w or power.transceiver_w is taken to be for "
+                     "network.link_rate, but their defaults are for 100 Gb/s; set "
+                     "power.reference_rate, so that all are for one rate");
+    }
+    if (planned.ocsPorts == 0)
+    {
+        results.WarnIfSet(*this, {"RingMw", "OcsPortW"}, "the network has no OCS");
+    }
+    else if (m_ocsPortWatts || !planned.hasMicrorings)
+    {
+        results.WarnIfSet(*this,
+                          {"RingMw"},
+                          m_ocsPortWatts ? "power.ocs_port_w takes its place"
+                                         : "steering.device has no rings; see power.ocs_port_w");
     }
 }
 
@@ -134,7 +161,11 @@ PowerModel::Measure(const Equipment& equipment, PowerMeter& meter) const
               {switchPorts * m_switchWatts / m_switchPorts,
                equipment.switchedBytes * 8.0 * m_picojoulesPerBit / 1e12});
     meter.Add("transceivers", {transceivers * m_transceiverWatts});
-    meter.Add("circuit_switches", {equipment.ocsPorts * ringsPerCircuit * m_ringMilliwatts / 1e3});
+    const auto ocsPorts = static_cast<double>(equipment.ocsPorts);
+    meter.Add("circuit_switches",
+              {equipment.hasMicrorings && !m_ocsPortWatts
+                   ? ocsPorts * ringsPerCircuit * m_ringMilliwatts / 1e3
+                   : ocsPorts * m_ocsPortWatts.value_or(USUAL_OCS_PORT_WATTS)});
 }
 
 } // namespace ns3::photonic

@@ -25,7 +25,8 @@ struct Equipment
     uint64_t switchedBytes;                            ///< Bytes that left packet switches.
     std::map<uint64_t, uint64_t> switchPortsByRate{};  ///< By bits per second; may be left empty.
     std::map<uint64_t, uint64_t> transceiversByRate{}; ///< Likewise.
-    uint64_t nominalRate{0}; ///< The rate that a user's own figures are taken to be for.
+    uint64_t nominalRate{0};  ///< The rate that a user's own figures are taken to be for.
+    bool hasMicrorings{true}; ///< Whether its OCSs are made of them.
 };
 
 /**
@@ -40,8 +41,13 @@ class PowerModel : public Object
 
     /// @return what the equipment drew
     PowerUse GetPowerUse(const Equipment& equipment) const;
-    /// Warn of attributes that can have no effect. @throws InputError
-    void Check(Results& results) const;
+    /**
+     * Warn of attributes that can have no effect, or will mislead.
+     * @param planned its OCS ports, their kind and its nominal rate
+     * @param results takes the warnings
+     * @throws InputError
+     */
+    void Check(const Equipment& planned, Results& results) const;
     /// Add what the equipment drew to a meter.
     void Measure(const Equipment& equipment, PowerMeter& meter) const;
 
@@ -58,6 +64,7 @@ class PowerModel : public Object
     uint32_t m_switchPorts;                  ///< Of that switch.
     double m_transceiverWatts;               ///< Of each.
     double m_ringMilliwatts;                 ///< Of each.
+    std::optional<double> m_ocsPortWatts;    ///< Of each, in place of its rings.
     double m_picojoulesPerBit;               ///< In each packet switch.
 };
 

@@ -36,7 +36,10 @@ uint32_t
 DragonflyRoutes::LocalRouter::GetStep(const RouteHeader& header) const
 {
     const uint32_t step = header.path - m_routes.m_firstStep;
-    return header.path == 0 || step >= m_routes.m_steps.size() ? NO_STEP : step;
+    // A detour round a failure can take a packet out of the group that its path is for.
+    const bool holds = header.path != 0 && step < m_routes.m_steps.size() &&
+                       m_routes.m_links[m_routes.m_steps[step].link].from == m_group;
+    return holds ? step : NO_STEP;
 }
 
 PathOptions

@@ -363,19 +363,13 @@ GraphRoutes::HasEnoughPaths(uint32_t vertex, const Target& target) const
     return ends.size() >= m_settings.paths;
 }
 
-uint32_t
-GraphRoutes::FindAllWays(uint32_t vertex, uint32_t number)
+std::vector<GraphRoutes::Option>
+GraphRoutes::ListAll(uint32_t vertex, const Target& target)
 {
-    auto& known = m_allWays[uint64_t{vertex} << 32 | number];
-    if (known != UNKNOWN)
-    {
-        return known;
-    }
-    const auto& target = m_targets[number];
     auto options = ListShortest(m_nodeOf[vertex], target);
     if (options.empty() || HasEnoughPaths(vertex, target))
     {
-        return known = Store(options);
+        return options;
     }
     for (const auto& path : m_search->FindPaths(vertex, target.vertices, m_settings.paths))
     {
@@ -409,7 +403,36 @@ GraphRoutes::FindAllWays(uint32_t vertex, uint32_t number)
         option.weight *=
             std::min(1.0, static_cast<double>(m_graph.GetRate(port)) / asked[option.port]);
     }
-    return known = Store(options);
+    return options;
+}
+
+uint32_t
+GraphRoutes::FindAllWays(uint32_t vertex, uint32_t target)
+{
+    auto& known = m_allWays[uint64_t{vertex} << 32 | target];
+    if (known == UNKNOWN)
+    {
+        known = Store(ListAll(vertex, m_targets[target]));
+    }
+    return known;
+}
+
+double
+GraphRoutes::MeasureCapacity(uint32_t node, uint32_t host)
+{
+    if (m_destinations.empty())
+    {
+        Prepare();
+    }
+    const auto& target = Measure(m_destinations[host].target);
+    const uint32_t vertex = m_vertexOf[node];
+    std::vector<Option> direct;
+    AddTrunk(node, host, UNBOUNDED, NONE, direct);
+    if (vertex == NONE || target.distances[vertex] == 0)
+    {
+        return SumWeights(direct.empty() ? ListShortest(node, target) : direct);
+    }
+    return SumWeights(ListAll(vertex, target));
 }
 
 uint32_t

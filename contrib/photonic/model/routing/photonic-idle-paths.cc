@@ -5,10 +5,13 @@
 namespace ns3::photonic
 {
 
-IdlePaths::IdlePaths(std::shared_ptr<const NetworkGraph> graph, Time latency)
+IdlePaths::IdlePaths(std::shared_ptr<const NetworkGraph> graph,
+                     Time latency,
+                     std::optional<uint32_t> sprayedPaths)
     : m_graph(std::move(graph)),
       m_latency(latency.GetTimeStep()),
-      m_routes(*m_graph, {})
+      m_routes(*m_graph, {}),
+      m_sprayedPaths(sprayedPaths)
 {
     for (uint32_t host = 0; host < m_graph->GetHostCount(); ++host)
     {
@@ -55,10 +58,21 @@ IdlePaths::GetViaCircuits()
                      {DataRate(peer.receiveRate == 0 ? UINT64_MAX : peer.receiveRate),
                       TimeStep(peer.receiveDelay)});
     }
-    m_viaCircuits = std::make_unique<IdlePaths>(joined, TimeStep(m_latency));
+    m_viaCircuits = std::make_unique<IdlePaths>(joined, TimeStep(m_latency), m_sprayedPaths);
     m_viaCircuits->m_firstOcs = nodes.size();
     m_viaCircuits->m_edgeOf = m_edgeOf;
     return *m_viaCircuits;
+}
+
+double
+IdlePaths::SumRates(uint32_t host) const
+{
+    double rate = 0;
+    for (const auto port : m_graph->GetNodes()[host].ports)
+    {
+        rate += static_cast<double>(m_graph->GetRate(port));
+    }
+    return rate;
 }
 
 void
@@ -130,6 +144,17 @@ IdlePaths::Find(uint32_t source, uint32_t destination)
     if (last != destination)
     {
         Cross(m_graph->GetPorts()[m_graph->GetNodes()[destination].ports[0]].upstream, path);
+    }
+    if (const double most = m_sprayedPaths ? std::min(SumRates(source), SumRates(destination)) : 0;
+        most > 0 && 1 / most < path.slowest && first != last)
+    {
+        if (!m_weighted)
+        {
+            m_weighted.emplace(*m_graph, GraphRoutes::Settings{*m_sprayedPaths, true});
+        }
+        auto& capacity = known->second.capacity;
+        capacity = capacity > 0 ? capacity : m_weighted->MeasureCapacity(first, destination);
+        path.slowest = std::min(path.slowest, 1 / std::min(most, capacity));
     }
     return {TimeStep(path.latency), 1 / path.slowest, path.secondsPerBit - path.slowest};
 }

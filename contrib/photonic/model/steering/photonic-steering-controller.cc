@@ -181,6 +181,12 @@ void
 SteeringController::NotifyFailure()
 {
     m_hasSeenFailure = true;
+    if (m_phases)
+    {
+        m_results->Warn(
+            "the phases trigger takes no account of failures: traffic for a circuit that has "
+            "failed gets through only where other circuits happen to lead round it");
+    }
     NoteChange(m_aroundFailures && !m_phases);
 }
 
@@ -301,11 +307,23 @@ void
 SteeringController::CheckProgress()
 {
     constexpr uint64_t TICKS_IN_VAIN = 10'000;
+    constexpr uint64_t IDLE_TICKS = 100'000;
     const auto since = m_watch.getWaitingSince ? m_watch.getWaitingSince() : std::nullopt;
-    m_ticksInVain = since && since == m_waitingSince ? m_ticksInVain + 1 : 0;
+    m_ticksInVain = since == m_waitingSince ? m_ticksInVain + 1 : 0;
     m_waitingSince = since;
     if (m_ticksInVain == 0 || m_ticksInVain % TICKS_IN_VAIN != 0)
     {
+        return;
+    }
+    if (!since)
+    {
+        if (m_watch.getWaitingSince && !m_policy->IsStateless() && m_ticksInVain == IDLE_TICKS)
+        {
+            m_results->Warn(
+                "100,000 ticks of steering.period in a row have come while no message was under "
+                "way, and this steering.policy has to be asked at each, which makes idle time slow "
+                "to simulate; lengthen the period, or use the trigger \"times\" or \"jobs\"");
+        }
         return;
     }
     // A timeout doubles at each retry. These allow eight that are all alike, or else thirteen.
@@ -419,6 +437,7 @@ SteeringController::SteerByPhase(Carrier& transport, Time roundTrip)
         m_log,
         PhaseSteering::Settings{phases,
                                 m_isAhead,
+                                m_transport.losesFrames,
                                 outage.GetTimeStep(),
                                 m_transport.losesFrames ? 4 * roundTrip.GetTimeStep() : 0,
                                 std::bind_front(&SteeringController::HandleStart, this),

@@ -319,7 +319,8 @@ SteeringController::CheckPhases(Results& results) const
     {
         throw InputError("steering.trigger", PHASES_NEED_HOSTS);
     }
-    if (!DynamicCast<MaxWeightPolicy>(m_policy))
+    // The policy is never asked, so a subclass of the user's would be passed over in silence.
+    if (!DynamicCast<MaxWeightPolicy>(m_policy) || !m_policy->IsStateless())
     {
         throw InputError("steering.policy", "has to be \"max-weight\" with the phases trigger");
     }
@@ -329,6 +330,12 @@ SteeringController::CheckPhases(Results& results) const
     results.WarnIfSet(*this,
                       {"Outage", "NoticeDelay"},
                       "traffic waits for its circuit at its host");
+    if (m_transport.hearsOfCircuits)
+    {
+        results.Warn(
+            "transport.pause_for_circuits, retransmit_on_link_up and circuit_window_scale have no "
+            "effect: with the phases trigger, traffic waits for its circuit at its host");
+    }
 }
 
 void
@@ -373,6 +380,11 @@ SteeringController::WarnOfIdle(Results& results) const
         {
             results.Warn(std::string("the times of steering.device have no effect: ") + why);
         }
+    }
+    else if (!UsesMicrorings() && m_outageTime)
+    {
+        results.Warn(
+            "the times of steering.device have no effect: steering.outage_time replaces them");
     }
     if (m_trigger != TIMES)
     {

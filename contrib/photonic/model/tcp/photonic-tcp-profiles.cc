@@ -2,13 +2,13 @@
 
 // TcpTransport's attributes, and how a profile fills in those that are left at "auto".
 
-#include "../network/detail/photonic-message-stream.h"
+#include "../network/detail/photonic-connection-sharing.h"
 #include "photonic-tcp-transport.h"
 
 #include "ns3/boolean.h"
 #include "ns3/double.h"
 #include "ns3/enum.h"
-#include "ns3/photonic-attributes.h"
+#include "ns3/photonic-components.h"
 #include "ns3/photonic-input-error.h"
 #include "ns3/tcp-bbr.h"
 #include "ns3/tcp-cubic.h"
@@ -106,10 +106,8 @@ TcpTransport::GetTypeId()
     const auto flag = MakeBooleanChecker();
     const StringValue automatic("auto");
     static TypeId tid =
-        TypeId("ns3::photonic::TcpTransport")
-            .SetParent<Transport>()
-            .SetGroupName("Photonic")
-            .AddConstructor<TcpTransport>()
+        AddConnectionsAttribute(MakeComponentTypeId<TcpTransport, Transport>("TcpTransport"),
+                                &TcpTransport::m_connections)
             .AddAttribute("Profile",
                           "Where the values come from that are left at auto: hosts tuned for a "
                           "datacenter, the timers of untuned Linux, or ns-3's defaults.",
@@ -133,19 +131,6 @@ TcpTransport::GetTypeId()
                                 "linux",
                                 Recovery::NS3,
                                 "ns3"))
-            .AddAttribute(
-                "Connections",
-                "Whether all that one host sends to another shares a connection that stays open "
-                "(pair), or each message has its own, which closes when it is done (flow). auto is "
-                "flow for flow lists and distributions, and pair for MPI.",
-                EnumValue(Connections::AUTO),
-                MakeEnumAccessor<Connections>(&TcpTransport::m_connections),
-                MakeEnumChecker(Connections::AUTO,
-                                "auto",
-                                Connections::PAIR,
-                                "pair",
-                                Connections::FLOW,
-                                "flow"))
             .AddAttribute("Handshake",
                           "Whether a connection begins with a handshake. Without one its data "
                           "leaves at once.",
@@ -453,6 +438,12 @@ TcpTransport::CheckSettings(const TcpSettings& settings, const Topology& topolog
     if (const auto shape = topology.GetShape(); shape.memory > 0 && shape.portMemory == 0)
     {
         results.WarnIfSet(*this, {"Ecn"}, "this network has no packet switch to mark frames");
+    }
+    if (!settings.handshake)
+    {
+        results.WarnIfSet(*this,
+                          {"InitialRto"},
+                          "a connection without a handshake starts from the idle round trip");
     }
     if (m_receiveBuffer)
     {

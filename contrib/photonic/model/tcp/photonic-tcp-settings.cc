@@ -48,7 +48,7 @@ FindCongestionControl(const std::string& name)
             known[ToShortName(type.GetName())] = type;
         }
     }
-    known["reno"] = TcpLinuxReno::GetTypeId();
+    known.try_emplace("reno", TcpLinuxReno::GetTypeId());
     if (const auto found = known.find(ToShortName(name)); found != known.end())
     {
         return found->second;

@@ -17,6 +17,7 @@
 #include "ns3/tcp-rate-ops.h"
 #include "ns3/tcp-rx-buffer.h"
 #include "ns3/tcp-tx-buffer.h"
+#include "ns3/tcp-westwood-plus.h"
 
 #include <algorithm>
 #include <utility>
@@ -64,6 +65,11 @@ TcpContext::MakeControl()
     if (const auto bbr = DynamicCast<TcpBbr>(control))
     {
         bbr->SetStream(nextStream++);
+    }
+    if (DynamicCast<TcpWestwoodPlus>(control))
+    {
+        // It schedules events for itself and never cancels them, so it must outlive its connection.
+        Simulator::ScheduleDestroy([control] {});
     }
     return control;
 }

@@ -25,24 +25,24 @@ namespace
 
 constexpr int64_t FIRST_STREAM = 1'000'000;
 
-/// Have ports mark at the same delay at any rate: that of 30 KB at 10 Gb/s.
-void
-SuggestThreshold(EthernetPort& port)
+/// @return a marking threshold that is the same delay at any rate: that of 30 KB at 10 Gb/s
+uint64_t
+ScaleThreshold(DataRate rate)
 {
     constexpr double BYTES = 30'000;
     constexpr double BITS_PER_SECOND = 10e9;
-    const double scale = static_cast<double>(port.GetRate().GetBitRate()) / BITS_PER_SECOND;
-    port.SuggestMarking({static_cast<uint64_t>(BYTES * std::max(scale, 1.0))});
+    const double scale = static_cast<double>(rate.GetBitRate()) / BITS_PER_SECOND;
+    return static_cast<uint64_t>(BYTES * std::max(scale, 1.0));
 }
 
-/// Do that for all ports now, and again for those whose rate a program changes before the run.
+/// Suggest that to all ports now, and again for those whose rate a program changes before the run.
 void
 ScaleMarking(Topology& topology)
 {
     std::vector<std::pair<Ptr<EthernetPort>, DataRate>> ports;
     for (const auto& port : EthernetPort::FindAll(topology))
     {
-        SuggestThreshold(*port);
+        port->SuggestMarking({ScaleThreshold(port->GetRate())});
         ports.emplace_back(port, port->GetRate());
     }
     Simulator::ScheduleNow([ports = std::move(ports)] {
@@ -50,7 +50,7 @@ ScaleMarking(Topology& topology)
         {
             if (port->GetRate() != rate)
             {
-                SuggestThreshold(*port);
+                port->SuggestMarking({ScaleThreshold(port->GetRate())});
             }
         }
     });
@@ -113,6 +113,12 @@ TcpTransport::GetTraits(const Topology& topology) const
     const auto settings = Resolve(topology);
     TransportTraits traits;
     traits.hearsOfCircuits = settings.HeedsCircuits();
+    if (settings.ecn)
+    {
+        traits.marking.emplace(
+            settings.hasLinuxRecovery ? ScaleThreshold(topology.GetShape().hostRate) : 0,
+            0);
+    }
     if (settings.rtoJitter == 0)
     {
         // The round trip takes a timeout just past a whole number of ticks.

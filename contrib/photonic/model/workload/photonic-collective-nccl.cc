@@ -3,7 +3,7 @@
 // Collectives in the manner of NCCL. The GPUs in one place of all servers form a rail, and a GPU
 // reaches the others of its server over a faster link.
 
-#include "detail/photonic-collective-nccl.h"
+#include "detail/photonic-collective-plans.h"
 
 #include <algorithm>
 #include <bit>

@@ -10,7 +10,7 @@
 /**
  * @file
  * @ingroup photonic
- * Collectives as rounds of messages. This header and its two sources use nothing of ns-3, so that
+ * Collectives as rounds of messages. This header and its sources use nothing of ns-3, so that
  * the trace converter can share them.
  */
 

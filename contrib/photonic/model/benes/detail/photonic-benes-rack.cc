@@ -18,7 +18,7 @@ namespace
 uint32_t
 CountWireBytes(const Transit& frame)
 {
-    return frame.frameBytes + EthernetDevice::GetWireBytes(0) - EthernetDevice::GetFrameBytes(0);
+    return frame.frameBytes + EthernetDevice::PREAMBLE_AND_GAP;
 }
 
 } // namespace

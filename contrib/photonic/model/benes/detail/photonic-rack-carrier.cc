@@ -10,7 +10,8 @@ namespace ns3::photonic
 RackCarrier::RackCarrier(Carrier& packets, const NetworkGraph& graph, BenesRacks& racks)
     : m_packets(packets),
       m_graph(graph),
-      m_racks(racks)
+      m_racks(racks),
+      m_lines(graph.GetHostCount())
 {
     packets.SetListener(this);
     for (auto& [node, rack] : racks)
@@ -74,17 +75,36 @@ RackCarrier::Start(uint32_t index, uint64_t bytes, bool isLast)
     ++message.unsent;
     ++message.underWay;
     message.isCut = isLast;
-    auto piece = message.transfer;
-    piece.id = m_pieces.Take();
-    piece.bytes = bytes;
-    m_pieces[piece.id] = {index, bytes};
-    m_packets.Carry(piece);
+    uint32_t piece = m_pieces.Take();
+    m_pieces[piece] = {index, bytes};
+    auto& line = m_lines[message.transfer.source];
+    line.Push(std::move(piece));
+    if (line.GetSize() == 1)
+    {
+        SendFirst(message.transfer.source);
+    }
+}
+
+void
+RackCarrier::SendFirst(uint32_t host)
+{
+    const uint32_t piece = m_lines[host][0];
+    auto transfer = m_messages[m_pieces[piece].message].transfer;
+    transfer.id = piece;
+    transfer.bytes = m_pieces[piece].bytes;
+    m_packets.Carry(transfer);
 }
 
 void
 RackCarrier::NotifySent(uint64_t piece)
 {
     auto& message = m_messages[m_pieces[piece].message];
+    auto& line = m_lines[message.transfer.source];
+    line.Pop();
+    if (!line.IsEmpty())
+    {
+        SendFirst(message.transfer.source);
+    }
     if (--message.unsent == 0 && message.isCut)
     {
         m_listener->NotifySent(message.transfer.id);

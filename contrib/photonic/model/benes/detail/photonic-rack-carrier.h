@@ -48,8 +48,10 @@ class RackCarrier : public Carrier, private TransferListener
 
     /// See BenesRack::MessageSink. An even tag is a message's, an odd one a piece's.
     void Cross(uint64_t tag, uint64_t bytes, bool isLast, Ticks begin, Ticks end);
-    /// Give the packet network a piece of a message.
+    /// Put a piece of a message in line at its host.
     void Start(uint32_t message, uint64_t bytes, bool isLast);
+    /// Give the packet network the piece that is first in line at a host.
+    void SendFirst(uint32_t host);
     /// A piece is at its host.
     void Finish(uint32_t piece);
     /// @return the rack of a host
@@ -67,6 +69,8 @@ class RackCarrier : public Carrier, private TransferListener
     BenesRacks& m_racks;         ///< Its top-of-rack switches.
     Slots<Message> m_messages;   ///< Under way.
     Slots<Piece> m_pieces;       ///< Under way.
+    /// By host, the pieces that have not left it. They go one after another, as their slots did.
+    std::vector<Ring<uint32_t>> m_lines;
 };
 
 } // namespace ns3::photonic

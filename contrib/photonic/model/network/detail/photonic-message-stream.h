@@ -11,14 +11,6 @@
 namespace ns3::photonic
 {
 
-/// Which transfers share a connection.
-enum class Connections
-{
-    AUTO, ///< A flow has its own; MPI's messages share that of their pair.
-    PAIR, ///< All from one host to another.
-    FLOW  ///< None.
-};
-
 /**
  * Transfers laid end to end in a connection's stream of bytes. The stream holds no real bytes:
  * where a transfer ends is found by counting. A listener may Add from within any call.

@@ -62,12 +62,6 @@ class RangeSet
         return std::nullopt;
     }
 
-    /// @return whether it holds a number
-    bool Contains(uint64_t number) const
-    {
-        return Find(number).has_value();
-    }
-
     /// @return the first number from this one on that it does not hold
     uint64_t FindGap(uint64_t from) const
     {

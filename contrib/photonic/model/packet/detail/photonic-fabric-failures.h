@@ -29,6 +29,8 @@ class FabricFailures
 
     /// @return whether routes have yet to learn of some failure or repair
     bool HasMore() const;
+    /// At the end of the run, warn of the failures that it did not last until.
+    void WarnOfLateOnes() const;
     /// As PacketFabric::ExplainCut.
     std::string ExplainCut(uint32_t source, uint32_t destination, bool circuitsMove);
 

@@ -19,12 +19,6 @@ namespace
 /// Notifications of congestion overtake data, as on NVIDIA's cards.
 constexpr uint8_t NOTIFICATION_PRIORITY = 6;
 
-uint64_t
-CountPackets(uint64_t bytes, uint32_t packetSize)
-{
-    return std::max<uint64_t>((bytes + packetSize - 1) / packetSize, 1);
-}
-
 uint32_t
 HashQueuePair(uint32_t from, uint32_t to, uint64_t number)
 {
@@ -74,9 +68,10 @@ RoceRequester::IsIdle() const
 void
 RoceRequester::Post(const Transfer& transfer)
 {
-    const uint32_t size = m_connection.context.settings.packetSize;
+    const auto& settings = m_connection.context.settings;
+    const uint32_t size = settings.packetSize;
     auto& stream = m_connection.stream;
-    stream.Add(transfer, CountPackets(transfer.bytes, size) * size - transfer.bytes);
+    stream.Add(transfer, settings.CountPackets(transfer.bytes) * size - transfer.bytes);
     m_writes.Push({stream.GetEnd() / size, transfer.bytes});
     Send();
 }
@@ -159,7 +154,7 @@ RoceRequester::SendPacket(uint64_t sequence, Ticks now)
     auto& context = m_connection.context;
     const auto& settings = context.settings;
     const auto write = FindWrite(sequence);
-    const uint64_t packets = CountPackets(write.bytes, settings.packetSize);
+    const uint64_t packets = settings.CountPackets(write.bytes);
     const uint64_t index = sequence - (write.end - packets);
     const bool isNew = sequence == m_highest;
 

@@ -11,6 +11,7 @@
 
 #include "ns3/photonic-roce-congestion-control.h"
 
+#include <algorithm>
 #include <functional>
 
 namespace ns3::photonic
@@ -31,6 +32,12 @@ struct RoceSettings
     Ticks firstTimeout;         ///< Where an adaptive timer starts; 0 for a fixed one.
     Ticks reorderWait;          ///< How long a gap may last before it is a loss.
     Ticks notificationInterval; ///< The least between two notifications of congestion.
+
+    /// @return the packets of a write; an empty one takes one
+    uint64_t CountPackets(uint64_t bytes) const
+    {
+        return std::max<uint64_t>((bytes + packetSize - 1) / packetSize, 1);
+    }
 };
 
 /// What all queue pairs of a transport share.

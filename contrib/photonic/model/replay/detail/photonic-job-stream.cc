@@ -75,6 +75,7 @@ JobStream::JobStream(const JobScheduler& scheduler,
     }
     CheckSizes();
     ChooseSamples();
+    WarnOfUnreadKeys(scheduler);
 }
 
 JobStream::Submission&
@@ -165,6 +166,10 @@ JobStream::ReadLog(const JobScheduler& scheduler)
     {
         m_results.Warn("the log has only " + std::to_string(count) +
                        " jobs, fewer than scheduler.jobs");
+    }
+    if (std::ranges::all_of(rows, [](const auto& row) { return row[3] > 0; }))
+    {
+        m_results.WarnIfSet(scheduler, {"EstimateFactor"}, "the log has every job's estimate");
     }
     std::ranges::stable_sort(rows, {}, [](const auto& row) { return row[0]; });
     for (const auto& [submit, processors, runTime, requested] : rows)
@@ -275,6 +280,46 @@ JobStream::ChooseSamples()
             });
             m_samples[entry]->PassOnWarnings(entry, m_entries.size(), m_results);
         }
+    }
+}
+
+void
+JobStream::WarnOfUnreadKeys(const JobScheduler& scheduler) const
+{
+    bool takesSize = false;
+    bool takesRunTime = false;
+    bool takesEstimate = false;
+    for (size_t entry = 0; entry < m_entries.size(); ++entry)
+    {
+        if (const auto& job = *m_entries[entry]; m_samples[entry] && job.RunsPattern())
+        {
+            takesSize |= !m_fixedRanks[entry] && job.m_pattern->ChooseRankCount(1) !=
+                                                     job.m_pattern->ChooseRankCount(MAX_RANKS);
+            takesRunTime = true;
+            takesEstimate |= !job.m_timeEstimate;
+        }
+    }
+    if (!takesSize)
+    {
+        m_results.WarnIfSet(scheduler,
+                            {"MinRanks", "MaxRanks", "ProcessorsPerRank"},
+                            "every workload of the mix has a size of its own");
+    }
+    if (!takesRunTime)
+    {
+        m_results.WarnIfSet(scheduler,
+                            {"MinRunTime", "MaxRunTime"},
+                            "every workload of the mix is a trace, with its own computation");
+    }
+    if (!takesEstimate)
+    {
+        m_results.WarnIfSet(scheduler,
+                            {"EstimateFactor"},
+                            "every workload of the mix is a trace or has a time_estimate");
+    }
+    if (m_entries.size() == 1)
+    {
+        m_results.WarnIfSet(*m_entries.front(), {"Share"}, "the mix has only one workload");
     }
 }
 

@@ -66,6 +66,8 @@ class JobStream
     void CheckSizes();
     /// Make the samples.
     void ChooseSamples();
+    /// Warn of what the scheduler's keys give to a mix in vain.
+    void WarnOfUnreadKeys(const JobScheduler& scheduler) const;
     /// @return a job that is set up and not placed
     Ptr<Job> Make(uint32_t number) const;
 

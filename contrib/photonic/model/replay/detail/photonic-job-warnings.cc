@@ -74,7 +74,7 @@ JobWarnings::AddIdle(size_t number, const Job& job, const JobSurvey& survey)
     note(survey.bytes == 0 && job.m_sizeScale > 0, "SizeScale", "the job sends no bytes");
     note(!job.GetWorkload().UsesRendezvous(),
          "EagerLimit",
-         "patterns and flows are always sent eagerly");
+         "only MPI traces and GOAL schedules wait for a receive before they send");
     note(survey.localMessages == 0, "LocalDelay", notLocal);
     note(survey.localMessages == 0, "LocalRate", notLocal);
     note(job.m_isPinned || unfragmented.contains(job.m_placement),

@@ -13,6 +13,14 @@ namespace
 constexpr uint8_t EXPERIMENTAL_PROTOCOL = 253;
 constexpr uint32_t LEAST_IP_BYTES = 46;
 
+/// @return the bytes of the IP packet whose frame takes as long as a lossless packet
+uint32_t
+GetIpBytes(uint32_t packetBytes)
+{
+    const uint32_t ethernet = EthernetDevice::GetWireBytes(LEAST_IP_BYTES) - LEAST_IP_BYTES;
+    return std::max(packetBytes, LEAST_IP_BYTES + ethernet) - ethernet;
+}
+
 } // namespace
 
 /// One packet of a message.
@@ -39,13 +47,6 @@ class RotorCarrier::Piece : public PlainPacket
 
     uint32_t message;
 };
-
-uint32_t
-RotorCarrier::GetIpBytes(uint32_t packetBytes)
-{
-    const uint32_t ethernet = EthernetDevice::GetWireBytes(LEAST_IP_BYTES) - LEAST_IP_BYTES;
-    return std::max(packetBytes, LEAST_IP_BYTES + ethernet) - ethernet;
-}
 
 RotorCarrier::RotorCarrier(RotorNetwork& network,
                            std::vector<Ptr<EthernetDevice>> hosts,

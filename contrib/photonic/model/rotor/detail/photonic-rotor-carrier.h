@@ -18,9 +18,6 @@ namespace ns3::photonic
 class RotorCarrier : public Carrier, private FrameReceiver
 {
   public:
-    /// @return the bytes of the IP packet whose frame takes as long as a lossless packet
-    static uint32_t GetIpBytes(uint32_t packetBytes);
-
     /// @param network which has to outlive it @param hosts their devices @param settings sizes
     RotorCarrier(RotorNetwork& network,
                  std::vector<Ptr<EthernetDevice>> hosts,

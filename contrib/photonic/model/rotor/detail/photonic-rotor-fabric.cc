@@ -52,11 +52,11 @@ MeasureSlots(const CircuitSchedule& schedule)
 } // namespace
 
 void
-RotorFabric::CheckFrameFits(const RotorSettings& settings, uint32_t ipBytes)
+RotorFabric::CheckFrameFits(const RotorSettings& settings, uint32_t wireBytes)
 {
     const Ticks slot = MeasureSlots(RotorCircuits::Plan(settings.circuits, 0)).first;
     const Ticks window = slot - 2 * settings.circuits.guardBand;
-    const uint32_t bytes = EthernetDevice::GetWireBytes(ipBytes);
+    const uint32_t bytes = std::max(wireBytes, EthernetDevice::GetWireBytes(0));
     const Ticks frame = WireClock(settings.circuitRate)(bytes);
     if (window <= 0)
     {
@@ -106,6 +106,7 @@ RotorFabric::RotorFabric(NetworkGraph graph,
                 .hasClockError = settings.clockError > settings.circuits.guardBand}
 {
     m_packets.GetWiring();
+    m_packets.Close();
     const auto& switches = m_packets.GetSwitches();
     const auto [shortest, longest] = MeasureSlots(m_circuits.GetSchedule());
     const auto slotBytes = static_cast<uint64_t>(
@@ -175,7 +176,7 @@ RotorFabric::GetLosslessCarrier(const CreditSettings& settings)
                          LONGEST_PACKET,
                          " bytes on a rotor network");
     }
-    CheckFrameFits(m_settings, RotorCarrier::GetIpBytes(bytes));
+    CheckFrameFits(m_settings, bytes);
     return m_carrier.emplace(m_network, m_packets.GetHostDevices(), settings);
 }
 

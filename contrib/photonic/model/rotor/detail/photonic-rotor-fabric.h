@@ -27,8 +27,8 @@ struct RotorSettings
 class RotorFabric
 {
   public:
-    /// @throws InputError if the schedule is unusable, or an IP packet does not fit in some slot
-    static void CheckFrameFits(const RotorSettings& settings, uint32_t ipBytes);
+    /// @throws InputError if the schedule is unusable, or some slot is too short for a frame
+    static void CheckFrameFits(const RotorSettings& settings, uint32_t wireBytes);
 
     /**
      * @param graph hosts, then ToRs with their ports as RotorRack wants them, then any core switch

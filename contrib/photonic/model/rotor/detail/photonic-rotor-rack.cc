@@ -2,6 +2,8 @@
 
 #include "photonic-rotor-rack.h"
 
+#include "../../packet/detail/photonic-queue-recorder.h"
+
 #include <algorithm>
 
 namespace ns3::photonic
@@ -21,7 +23,7 @@ constexpr Ticks IDLE_CYCLES = 100;
 uint32_t
 GetWireBytes(uint32_t frameBytes)
 {
-    return frameBytes + EthernetDevice::GetWireBytes(0) - EthernetDevice::GetFrameBytes(0);
+    return frameBytes + EthernetDevice::PREAMBLE_AND_GAP;
 }
 
 } // namespace
@@ -80,6 +82,9 @@ RotorRack::RotorRack(RotorNetwork& network,
         m_uplinks.push_back({PeekPointer(tor.GetPort(port)), {}});
         m_uplinks.back().clock.SetRate(tor.GetPort(port)->GetRate());
     }
+    // This port marks for the queues by destination, and does so before they overflow.
+    m_uplinks[0].port->SetAttribute("QueueSize", UintegerValue(network.queueSize));
+    m_recorder = m_uplinks[0].port->GetQueueRecorder();
     tor.SetDiversion([this](uint32_t egress, Transit& frame) {
         if (frame.header.path & HAS_CORE_ROOM)
         {
@@ -200,6 +205,7 @@ RotorRack::Accept(Transit& frame)
         m_waiting[queue.lane].push_back(queue.rack);
         m_heads[queue.lane][queue.rack] = {frame.frameBytes};
     }
+    m_waitingBytes += frame.frameBytes;
     backlog.frames.Push(std::move(frame));
     m_network.circuits.AddWaiting();
     Serve();
@@ -370,6 +376,10 @@ RotorRack::Serve()
             }
         }
     }
+    if (m_recorder)
+    {
+        m_recorder->Add(m_uplinks[0].port->GetLink(), m_now, m_waitingBytes);
+    }
     Ticks next = m_viewUntil;
     for (const auto& link : m_uplinks)
     {
@@ -399,6 +409,7 @@ RotorRack::Send(Queue queue, uint32_t uplink)
         waiting.push_back(queue.rack);
     }
     m_network.circuits.RemoveWaiting();
+    m_waitingBytes -= bytes;
     link.busyUntil = m_now + link.clock.Measure(GetWireBytes(frame.frameBytes));
 
     const bool isPackets = IsPacketUplink(uplink);

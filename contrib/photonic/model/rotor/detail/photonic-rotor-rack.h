@@ -195,6 +195,8 @@ class RotorRack : private RotorQueues
     std::shared_ptr<Expander> m_expander;           ///< Of this view, once asked for.
     std::unordered_map<uint64_t, Flow> m_flows;     ///< By destination and hash.
     size_t m_flowsAfterPruning{0};
+    uint64_t m_waitingBytes{0};         ///< In all its queues.
+    QueueRecorder* m_recorder{nullptr}; ///< Takes that sum as the first uplink's queue; or null.
     Deadline<RotorRack, &RotorRack::Serve> m_timer;
 };
 

@@ -40,6 +40,8 @@ class GraphRoutes
     Router* GetRouter(uint32_t node);
     /// Forget all routes, since the graph has changed. Packets on longer paths leave them.
     void Invalidate();
+    /// @return with weighted ways, the most that all of a node's ways could carry towards a host
+    double MeasureCapacity(uint32_t node, uint32_t host);
 
   private:
     static constexpr uint32_t NONE = UINT32_MAX; ///< No vertex or step.
@@ -131,6 +133,8 @@ class GraphRoutes
     /// @return whether there are at least Settings::paths shortest paths from a vertex
     bool HasEnoughPaths(uint32_t vertex, const Target& target) const;
     /// @return the ways of a packet that enters at a vertex, the longer ones included
+    std::vector<Option> ListAll(uint32_t vertex, const Target& target);
+    /// @return the index of those ways
     uint32_t FindAllWays(uint32_t vertex, uint32_t target);
     /// @return the ways from a host that does not forward, or from a host's own switch
     uint32_t FindEdgeWays(uint32_t node, uint32_t host);

@@ -153,6 +153,22 @@ PhaseSteering::GetShare(const Pair& pair, uint32_t host) const
 }
 
 bool
+PhaseSteering::GoesAhead(const Pair& pair) const
+{
+    // A background collective starts at an unknown time. If it then finds a host's only port
+    // given to a peer that has not asked for it yet, that costs two more outages.
+    const auto mayBeAskedFirst = [&](uint32_t host) {
+        return m_hosts[host].ports.size() == 1 &&
+               std::ranges::any_of(m_hosts[host].pairs, [&](const auto& each) {
+                   const auto& uses = each.second->uses[host == each.second->hosts[1]];
+                   return each.second != &pair && !uses.empty() &&
+                          uses.begin()->second.isBackground;
+               });
+    };
+    return m_settings.isAhead && std::ranges::none_of(pair.hosts, mayBeAskedFirst);
+}
+
+bool
 PhaseSteering::IsOpen(const Pair& pair) const
 {
     const auto& host = m_hosts[pair.hosts[0]];
@@ -194,9 +210,9 @@ PhaseSteering::Start()
 }
 
 Framing
-PhaseSteering::GetFraming() const
+PhaseSteering::GetJobFraming(uint32_t job) const
 {
-    return m_transport.GetFraming();
+    return m_transport.GetJobFraming(job);
 }
 
 void
@@ -365,6 +381,29 @@ PhaseSteering::IsClear(const Pair& pair)
 }
 
 void
+PhaseSteering::Empty(const std::vector<Pair*>& pairs)
+{
+    OcsLayer::Changes leaving;
+    for (const auto* pair : pairs)
+    {
+        const uint32_t ocs = m_hosts[pair->hosts[0]].ocs;
+        for (const uint32_t port : pair->claimed)
+        {
+            if (const uint32_t partner = m_ports[ocs][port].partner; partner != port)
+            {
+                leaving.insert(leaving.end(), {{ocs, port, 0, port}, {ocs, partner, 0, partner}});
+            }
+        }
+    }
+    const Time emptyAt = leaving.empty() ? Now() : m_layer.Withdraw(leaving);
+    for (auto* pair : pairs)
+    {
+        pair->emptyAt = emptyAt.GetTimeStep();
+        Review(pair->hosts[0], (emptyAt - Now()).GetTimeStep());
+    }
+}
+
+void
 PhaseSteering::Release(const Pair& pair, OcsLayer::Changes& released)
 {
     const uint32_t ocs = m_hosts[pair.hosts[0]].ocs;
@@ -387,6 +426,7 @@ void
 PhaseSteering::Plan()
 {
     OcsLayer::Changes released;
+    std::vector<Pair*> emptying;
     std::map<uint32_t, decltype(Worker::circuits)> made;
     const auto hosts = std::exchange(m_toReview, {});
     for (const uint32_t host : hosts)
@@ -395,10 +435,21 @@ PhaseSteering::Plan()
         {
             if (pair->claimed[0] == NONE)
             {
-                Claim(*pair, m_settings.isAhead);
+                Claim(*pair, GoesAhead(*pair));
             }
-            if (IsClear(*pair))
+            if (!IsClear(*pair))
             {
+                continue;
+            }
+            // Routes also send the frames of other pairs over a circuit, if that is as short a way.
+            if (m_settings.losesFrames && !pair->emptyAt)
+            {
+                pair->emptyAt = INT64_MAX;
+                emptying.push_back(pair);
+            }
+            if (pair->emptyAt.value_or(0) <= Now().GetTimeStep())
+            {
+                pair->emptyAt.reset();
                 Release(*pair, released);
                 made[m_hosts[host].ocs].emplace_back(pair,
                                                      std::exchange(pair->claimed, {NONE, NONE}));
@@ -413,6 +464,7 @@ PhaseSteering::Plan()
         m_layer.Withdraw(released);
         m_layer.SetAtOnce(released);
     }
+    Empty(emptying);
     for (auto& [ocs, circuits] : made)
     {
         NS_LOG_INFO("OCS " << ocs << " makes " << circuits.size() << " circuits");

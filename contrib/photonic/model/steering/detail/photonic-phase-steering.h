@@ -28,9 +28,10 @@ class PhaseSteering : public Carrier, private TransferListener
     struct Settings
     {
         Reconfigurer::Settings phases;
-        bool isAhead;   ///< Whether circuits are made before a transfer asks for them.
-        Ticks patience; ///< How long a transfer waits before it takes a circuit that is wanted.
-        Ticks linger;   ///< How long a circuit stays after a delivery, for acknowledgements.
+        bool isAhead;     ///< Whether circuits are made before a transfer asks for them.
+        bool losesFrames; ///< Whether a circuit has to be empty before it is taken down.
+        Ticks patience;   ///< How long a transfer waits before it takes a circuit that is wanted.
+        Ticks linger;     ///< How long a circuit stays after a delivery, for acknowledgements.
         Reconfigurer::Listener onStart;
         Reconfigurer::Listener onEnd;
     };
@@ -50,7 +51,7 @@ class PhaseSteering : public Carrier, private TransferListener
     void Report(Results& results);
 
     void Carry(const Transfer& transfer) override;
-    Framing GetFraming() const override;
+    Framing GetJobFraming(uint32_t job) const override;
 
   private:
     static constexpr uint32_t NONE = UINT32_MAX;
@@ -73,7 +74,8 @@ class PhaseSteering : public Carrier, private TransferListener
         std::array<uint32_t, 2> claimed{NONE, NONE};   ///< A port of each.
         std::vector<Transfer> waiting{};
         Ticks waitingSince{0};
-        Ticks idleFrom{0}; ///< When the last delivery stops lingering.
+        Ticks idleFrom{0};              ///< When the last delivery stops lingering.
+        std::optional<Ticks> emptyAt{}; ///< Of the circuits at its claimed ports, once withdrawn.
         uint32_t inFlight{0};
         uint32_t lit{0};    ///< Its circuits that carry traffic.
         uint32_t coming{0}; ///< Those that are being made.
@@ -120,6 +122,8 @@ class PhaseSteering : public Carrier, private TransferListener
     bool Yields(const Pair& pair, const Pair& other, uint32_t host) const;
     /// @return the ports that a host wants to give to a pair; 0 if others come first
     uint32_t GetShare(const Pair& pair, uint32_t host) const;
+    /// @return whether a pair should get a circuit before a transfer asks for it
+    bool GoesAhead(const Pair& pair) const;
     /// @return whether a pair has a circuit that nobody has claimed, and no other
     bool IsOpen(const Pair& pair) const;
 
@@ -133,6 +137,8 @@ class PhaseSteering : public Carrier, private TransferListener
     uint32_t FindPort(const Pair& pair, uint32_t host, bool isUrgent);
     /// @return whether the circuits at a pair's claimed ports are idle
     bool IsClear(const Pair& pair);
+    /// Take the circuits at the claimed ports of pairs out of the routes, and let them empty.
+    void Empty(const std::vector<Pair*>& pairs);
     /// Take the circuits at a pair's claimed ports down, and note them.
     void Release(const Pair& pair, OcsLayer::Changes& released);
     /// @return a worker that is not busy

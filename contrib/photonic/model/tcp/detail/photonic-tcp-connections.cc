@@ -141,7 +141,7 @@ ConnectionKey
 TcpConnections::ChooseKey(const Transfer& transfer)
 {
     ConnectionKey key{transfer.source, transfer.destination, 0};
-    if (m_sharing == Connections::FLOW || (m_sharing == Connections::AUTO && transfer.isFlow))
+    if (HasOwnConnection(transfer, m_sharing))
     {
         auto& started = m_hosts.at(transfer.source).flowsStarted;
         for (uint32_t tried = 0; tried < FLOW_PORTS; ++tried)

@@ -3,7 +3,7 @@
 #ifndef PHOTONIC_TCP_CONNECTIONS_H
 #define PHOTONIC_TCP_CONNECTIONS_H
 
-#include "../../network/detail/photonic-message-stream.h"
+#include "../../network/detail/photonic-connection-sharing.h"
 
 #include "ns3/photonic-host-tcp.h"
 #include "ns3/photonic-tcp-connection.h"

@@ -409,7 +409,7 @@ TcpSender::Transmit(uint64_t end, uint32_t length, uint8_t flags, bool isRepeat,
     segment.flags = flags | (isLast ? TcpHeader::PSH : 0) | (isFin ? TcpHeader::FIN : 0);
     segment.isEcnCapable = m_rules.ecn && (m_rules.isDctcp || (!isRepeat && segment.length > 0));
     m_rules.context->retransmissions += isRepeat;
-    if (const auto& log = m_rules.context->sequences)
+    if (const auto& log = m_rules.context->sequences; log && length > 0)
     {
         log->Send(this, {m_route.source, m_route.destination}, segment.sequence, length, isRepeat);
     }

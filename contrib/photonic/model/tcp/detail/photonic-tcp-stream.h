@@ -3,6 +3,7 @@
 #ifndef PHOTONIC_TCP_STREAM_H
 #define PHOTONIC_TCP_STREAM_H
 
+#include "../../network/detail/photonic-message-stream.h"
 #include "photonic-tcp-connections.h"
 #include "photonic-tcp-receiver.h"
 #include "photonic-tcp-sender.h"
