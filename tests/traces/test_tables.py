@@ -23,6 +23,7 @@ CLEAN = "src,dst,bytes,start\n0,1,5000000000,0\n2,0,1500,0.25\n"
         CLEAN.encode("utf-16"),
         CLEAN.encode("utf-16-be"),
         "100 Gb/s\n" + CLEAN,
+        "100 Gbps, 1 us\n" + CLEAN,
         gzip.compress(CLEAN.encode(), mtime=0),
         CLEAN.replace(",", "\t"),
         CLEAN.replace(",", "   "),
@@ -64,9 +65,9 @@ def test_a_flow_list(saved, load, content):
         ("0 1 10 MB\n1 0 5 MB\n2 3 100\n", 'line 1: column 4: "MB" is not a number'),
         ("0,1,5,x,y\n1,0,100\n", "line 1: not a trace"),
         ('src,dst,bytes,start\n0,1,100,"1,250"\n', 'line 2: start: "1,250" could be'),
-        ('src,dst,bytes,start\n0,1,100,"1.250"\n', 'line 2: start: "1.250" could be'),
+        ("src;dst;bytes;start\n0;1;100;1.250\n", 'line 2: start: "1.250" could be'),
         ('src,dst,bytes\n0,1,"1.000"\n', 'line 2: bytes: "1.000" could be'),
-        ('src,dst,size\n0,1,"1,250 KB"\n', 'line 2: bytes: "1,250" could be'),
+        ('src,dst,size,start\n0,1,5,"1,250 ms"\n', 'line 2: start: "1,250" could be'),
         ("src,dst,size_bits,start_ms\n0,1,800,5\n", 'line 1: .* or unit: "size_bits"'),
         ("src,dst,size_Mb\n0,1,100\n", 'line 1: "Mb" could be bits or bytes'),
         ("src,dst,sizeGib\n0,1,100\n", 'line 1: "Gib" could be bits or bytes'),
@@ -115,6 +116,32 @@ def test_what_is_clear_brings_no_warning(saved, load, content):
     assert (workload.flows, workload.warnings) == ([(0, 1, 1500, 125 * 10**10)], "")
 
 
+@pytest.mark.parametrize(
+    ("content", "flow", "warning"),
+    [
+        ('"src","dst","bytes","start"\n0,1,8,"1.250"\n', (8, 1.25e12), "as a decimal point"),
+        ("src\tdst\tbytes\tstart\n0\t1\t8\t2.000\n", (8, 2e12), "as a decimal point"),
+        ("0\t1\t8\t2.125\n", (8, 2.125e12), "as a decimal point"),
+        ('src,dst,size\n0,1,"1,250 KB"\n', (1.25e6, 0), "as a thousands separator"),
+        ("src,dst,size_Kb\n0,1,8\n", (8000, 0), "for kilobytes"),
+    ],
+)
+def test_the_usual_reading_is_taken_with_a_warning(saved, load, content, flow, warning):
+    workload = load(saved(content))
+    assert workload.flows == [(0, 1, *flow)]
+    assert warning in workload.warnings
+
+
+@pytest.mark.parametrize(
+    ("content", "demand"),
+    [('0,"1,500"\n9,0\n', 1500), ('"","A","B"\n"A",0,1.125\n"B",9,0\n', 1.125)],
+)
+def test_a_matrix_between_commas_has_decimal_points(saved, content, demand):
+    matrix = load_matrix(saved(content))
+    assert matrix.rows == [[0, demand], [9, 0]]
+    assert len(matrix.warnings) == (demand == 1500)
+
+
 def test_a_column_that_may_be_the_start_is_not_ignored_in_silence(saved, load):
     assert "ignored when" in load(saved("src,dst,bytes,when\n0,1,5,3\n")).warnings
 
@@ -151,10 +178,12 @@ def test_a_bad_placement(saved, content, message):
     [
         "0,1.5\n5e9,0\n",
         "Demand\n\n0;1,5\r\n5000000000;0\r\n",
+        "10 Gb/s, 16 hosts\n0,1.5\n5e9,0\n",
         ",0,1\n0,0,1.5\n1,5e9,0\n",
         "0,1\n0,1.5\n5e9,0\n",
         ",B,A\nA,1.5,0\nB,0,5e9\n",
         "B,A,pod\n1.5,0,A\n0,5e9,B\n",
+        "B,A,\n1.5,0,A\n0,5e9,B\n",
         ",A,B,Note\nA,0,1.5,x\nB,5e9,0,y\n",
         ",Total,A,B\nTotal,7,5e9,1.5\nA,1.5,0,1.5\nB,5e9,5e9,0\n",
         "#,B,A\nA,1.5,0\nB,0,5e9\n",

@@ -117,6 +117,7 @@ def test_a_slip_in_a_name_is_warned_of(saved, slip, warning):
         (TABLE.replace("1us", "1"), "line 4: delay: 1 has no unit"),
         (TABLE.replace("1us", "1km"), 'line 4: delay: "1km" has an unknown unit'),
         (TABLE.replace("1us", "-1us"), "line 4: delay: -1 is negative"),
+        (TABLE.replace("rate", "RATE (GB/S)"), 'line 1: "GB/S" could be bits or bytes'),
         (TABLE.replace("h1", "h2"), "line 2: there is h2 but no h1"),
         (TABLE.replace("h1", "h00"), "line 3: h0 and h00 have the same number"),
         (TABLE.replace("h1", "h262144"), "line 2: h262144 is above the limit"),
@@ -189,7 +190,7 @@ def test_a_log_of_jobs(saved):
     log = load_job_log(saved(("; Version: 2.2\n;\n\n" + "".join(jobs)).replace("\n", "\r\n")))
     assert log.content.decode().split() == [
         "submit_s,processors,run_s,requested_s",
-        *("0,16,12.5,60", "9,4,30,-1", "9,2,-1,-1", "9,2,20,-1", "3,-1,-1,-1"),
+        *("0,16,12.5,60", "9,4,30,-1", "9,2,0,-1", "9,2,20,-1", "3,-1,-1,-1"),
     ]
     assert log.warnings == ["input.txt: left out 1 lines of partial executions (status 2 to 4)"]
 

@@ -275,6 +275,25 @@ def test_only_weight_gradients_overlap_with_computation(saved, completion):
     assert completion(saved(hidden, "b.txt")) == pytest.approx(3e-3, rel=0.001)
 
 
+def test_written_goal_overlaps_what_the_trace_does(saved, chakra, completion, tmp_path):
+    late = "0 NONE 0 0 NONE 0 0 ALLREDUCE 1250000"
+    step = saved(workload("0 NONE 0 2000000 NONE 0 0 NONE 0", late, settings="all_gpus: 2"))
+    # A CPU that computes holds up neither a collective nor a send.
+    busy = [
+        node(1, us=2000, is_cpu_op=1),
+        node(2, us=2000),
+        node(3, after=[4], us=500, is_cpu_op=1),
+    ]
+    busy += [collective(4, size=1250000), node(5, us=1), node(7, after=[6], us=1, is_cpu_op=1)]
+    graph = chakra(
+        [*busy, node(6, SEND, comm_dst=1, comm_size=1000)],
+        [*busy, node(6, RECEIVE, comm_src=0, comm_size=1000)],
+    )
+    for trace in (step, graph):
+        traces.convert(trace, tmp_path / "step.goal", force=True)
+        assert completion(tmp_path / "step.goal") == pytest.approx(completion(trace), rel=0.01)
+
+
 def test_checkpoints_repeat_forward_passes(saved):
     rows = [f"{n}000 NONE 0 0 NONE 0 0 NONE 0" for n in (1, 20, 300, 4000)]
     text = workload(*rows, settings="all_gpus: 1 checkpoints: 1 1 checkpoint_initiates: 1 3")
@@ -287,6 +306,8 @@ def test_the_ranks_of_a_workload(saved):
     assert {b for a, b in sent(staged, ranks=64) if a == 5} == {7}
     assert "no traffic between its 2 pipeline stages" in traces.info(staged)["warnings"][0]
     assert "job for 8 GPUs on 6 ranks" in traces.info(staged, ranks=6)["warnings"][1]
+    deep = workload(row, settings="model_parallel_NPU_group: 2 pp: 4 all_gpus: 16")
+    assert {b for a, b in sent(saved(deep, "deep.txt"), ranks=8) if a == 5} == {7}
     micro = saved(f"MICRO\n1\ntest -1 {row} 1\n", "micro.txt")
     assert (traces.count_ranks(micro), len(sent(micro, ranks=4))) == (16, 12)
 

@@ -78,6 +78,7 @@ class GoalWriter
         for (m_rank = 0; m_rank < m_workload.GetRankCount(); ++m_rank)
         {
             ReportProgress((pass + static_cast<double>(m_rank) / m_workload.GetRankCount()) / 2);
+            m_inBackground.clear();
             const auto program = m_workload.Open(m_rank);
             for (Operation operation; program->Next(operation);)
             {
@@ -87,14 +88,18 @@ class GoalWriter
         }
     }
 
-    static Tag TagOf(const Operation& operation)
+    /// Each pass asks once for each operation.
+    Tag TakeTag(const Operation& operation)
     {
         switch (operation.kind)
         {
         case OperationKind::PUT:
             return {Context::FLOW, 0, 0};
         case OperationKind::COLLECTIVE:
-            return {Context::COLLECTIVE, operation.communicator, 0};
+            // Those in the background may overlap, and must not take each other's messages.
+            return {Context::COLLECTIVE,
+                    operation.communicator,
+                    operation.request == 0 ? 0 : ++m_inBackground[operation.communicator]};
         default:
             return {Context::MESSAGE, operation.communicator, operation.tag};
         }
@@ -102,7 +107,8 @@ class GoalWriter
 
     void Post(const Operation& operation)
     {
-        const Tag tag = TagOf(operation);
+        const Tag tag = TakeTag(operation);
+        m_spareCpu = std::max(m_spareCpu, operation.lane + 1);
         const auto post = [&](uint32_t destination, uint64_t bytes) {
             m_tags.try_emplace(tag);
             m_inboxes[destination][{tag, m_rank}].sizes.push_back(bytes);
@@ -237,7 +243,9 @@ class GoalWriter
     }
 
     /// @return what is complete when the collective is
-    std::vector<Dependency> WriteRounds(const Operation& operation, std::vector<Dependency> before)
+    std::vector<Dependency> WriteRounds(const Operation& operation,
+                                        const Tag& tag,
+                                        std::vector<Dependency> before)
     {
         m_expansion.ForEachRound(m_rank, operation, [&](const Round& round) {
             if (round.sends.size() + round.receives.size() > 2)
@@ -247,14 +255,12 @@ class GoalWriter
             std::vector<Dependency> labels;
             for (uint32_t source : round.receives)
             {
-                WriteReceive(labels.emplace_back(NewLabel(), false).first,
-                             TagOf(operation),
-                             source);
+                WriteReceive(labels.emplace_back(NewLabel(), false).first, tag, source);
             }
             for (const Round::Send& send : round.sends)
             {
                 const std::string& label = labels.emplace_back(NewLabel(), false).first;
-                WriteSend(label, TagOf(operation), send.member, send.bytes);
+                WriteSend(label, tag, send.member, send.bytes);
             }
             for (const auto& [label, onStart] : labels)
             {
@@ -288,11 +294,14 @@ class GoalWriter
         std::sort(before.begin(), before.end());
         before.erase(std::unique(before.begin(), before.end()), before.end());
         const std::string label = operation.request ? LabelOf(operation.request) : NewLabel();
-        // In GOAL a calc holds up the messages of its cpu, so what runs beside the rank has
-        // another.
+        const Tag tag = TakeTag(operation);
+        // A calc holds up the messages of its cpu, so what runs beside the rank needs another.
+        // All of a training job's messages do that.
+        const bool isTraining = !m_workload.GetHeader().algorithm.empty();
         const bool runsBeside =
-            operation.request != 0 && (operation.kind == COLLECTIVE || operation.kind == SLEEP);
-        m_cpu = runsBeside ? 1 : operation.lane;
+            operation.request != 0 && operation.kind != COMPUTE &&
+            (isTraining || operation.kind == COLLECTIVE || operation.kind == SLEEP);
+        m_cpu = runsBeside ? m_spareCpu : operation.lane;
         switch (operation.kind)
         {
         case COMPUTE:
@@ -305,7 +314,7 @@ class GoalWriter
             m_slept = std::max(m_slept, operation.picoseconds);
             break;
         case RECEIVE:
-            WriteReceive(label, TagOf(operation), operation.peer);
+            WriteReceive(label, tag, operation.peer);
             break;
         case SEND:
         case PUT:
@@ -314,16 +323,16 @@ class GoalWriter
             if (operation.mode == SendMode::BUFFERED)
             {
                 const std::string send = NewLabel();
-                WriteSend(send, TagOf(operation), operation.peer, operation.bytes);
+                WriteSend(send, tag, operation.peer, operation.bytes);
                 Require(send, std::exchange(before, {{send, true}}));
                 WriteCalc(label, 0);
                 break;
             }
-            WriteSend(label, TagOf(operation), operation.peer, operation.bytes);
+            WriteSend(label, tag, operation.peer, operation.bytes);
             break;
         default:
             // A probe says nothing that its receive does not.
-            before = operation.kind == COLLECTIVE ? WriteRounds(operation, before) : before;
+            before = operation.kind == COLLECTIVE ? WriteRounds(operation, tag, before) : before;
             if (operation.request == 0)
             {
                 m_frontier = before;
@@ -333,8 +342,8 @@ class GoalWriter
         }
         Require(label, before);
         // MPI's order of messages needs each to start after the one before.
-        const bool ordered =
-            operation.kind != COMPUTE && operation.after.empty() && operation.afterStart.empty();
+        const bool ordered = operation.kind != COMPUTE && operation.kind != COLLECTIVE &&
+                             operation.after.empty() && operation.afterStart.empty();
         if (operation.request == 0 || ordered)
         {
             m_frontier = {{label, operation.request != 0}};
@@ -371,7 +380,9 @@ class GoalWriter
     std::map<Tag, uint32_t> m_tags;
     std::vector<Dependency> m_frontier; ///< What the rank's next operation follows.
     uint32_t m_rank{0};
-    uint32_t m_cpu{0}; ///< Of the statements being written.
+    std::map<uint32_t, int32_t> m_inBackground; ///< The rank's collectives so far, by communicator.
+    uint32_t m_cpu{0};                          ///< Of the statements being written.
+    uint32_t m_spareCpu{1};                     ///< On which nothing computes.
     uint64_t m_labels{0};
     uint64_t m_slept{0};
     uint64_t m_remainder{HALF_NANOSECOND};

@@ -169,6 +169,9 @@ def workload_file(
     key = _digest(_fingerprint(source.files), options.model_dump(), traffic, _converter_version())
     entry = cache_folder() / f"{key}.workload"
     if _is_intact(entry):
+        # Pruning goes by this, since a disk may keep no times of access.
+        with suppress(OSError):
+            os.utime(entry.with_suffix(".digest"))
         return entry
     with _alone(entry):
         if not _is_intact(entry):

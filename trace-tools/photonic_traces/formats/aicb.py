@@ -114,9 +114,12 @@ def _groups(
             "waiting for each other are left out"
         )
     if ranks != declared:
-        stages = 1
+        # Whole stages keep the job's groups as they are.
+        stage = declared // stages
+        stages = ranks // stage if stage and ranks % stage == 0 else 1
         table.warn(
-            f"ran one stage of a job for {declared} GPUs on {ranks} ranks"
+            f"ran {stages} of the stages of a job for {declared} GPUs on {ranks} ranks, with a "
+            f"data parallelism of {ranks // (tensor * stages)}"
             if declared
             else f"the file has no all_gpus, so it runs on {ranks} ranks; ranks sets that"
         )

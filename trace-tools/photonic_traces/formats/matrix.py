@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from photonic_traces.errors import TraceError, TraceWarning
 from photonic_traces.formats import columns
-from photonic_traces.io.cells import TOTAL, Row, excerpt, is_data
+from photonic_traces.io.cells import TOTAL, Row, excerpt, is_bare, is_data
 from photonic_traces.io.column import are_named
 from photonic_traces.io.table import Table
 
@@ -36,7 +36,7 @@ def _body(table: Table, most: int) -> tuple[list[Row], list[Row]]:
         if max(len(rows) + 1, len(row.cells)) > most + 2 or len(above) > most:
             raise table.error(row, f"the matrix is larger than {most:,} pods")
         start = [cell for cell in row.cells[:8] if cell]
-        (rows if rows or 2 * sum(map(is_data, start)) >= len(start) else above).append(row)
+        (rows if rows or 2 * sum(map(is_bare, start)) >= len(start) else above).append(row)
     if not rows:
         raise TraceError(f"{table.path}: no row of numbers")
     return above, rows
@@ -76,6 +76,10 @@ def _header(table: Table, above: list[Row], rows: list[Row]) -> Row | None:
 def _take_last_column(table: Table, header: Row, rows: list[Row]) -> None:
     """Remove a last column of words, or move it to the front if the rows have no other labels."""
     are_labels = {row.cells[-1] for row in rows} <= set(header.cells)
+    if are_labels and len(header.cells) == len(rows):
+        header.cells.append("")  # The empty corner.
+    if not all(len(row.cells) == len(header.cells) > 2 for row in rows):
+        return
     if not are_labels:
         table.warn(f"ignored the last column, {excerpt(header.cells[-1:])}")
     for _, cells in (header, *rows):
@@ -120,7 +124,10 @@ def _ends_in_totals(matrix: list[list[float]]) -> bool:
 
 
 def _values(table: Table, row: Row, first: int, count: int) -> list[float]:
-    values = [table.number(row, i, f"column {i + 1}") for i in range(first, first + count)]
+    # Demand is often whole, so a spreadsheet's 1.500 may well be 1500.
+    doubted = "." if table.separator in "\t|" else ""
+    places = range(first, first + count)
+    values = [table.number(row, i, f"column {i + 1}", doubted=doubted) for i in places]
     if max(values) > _MAX_DEMAND:
         raise table.error(row, f"{max(values)} is above the limit of {_MAX_DEMAND:.0e}")
     return [float(value) for value in values]
@@ -138,8 +145,7 @@ def load_matrix(path: str | PathLike[str], most: int = MAX_MATRIX_SIZE) -> Matri
         raise table.error(header, "a list of pairs, not a matrix with a row for each pod")
     table.pass_over(above + [row for row in table.heading if row.is_comment and row != header])
 
-    is_full = header and all(len(row.cells) == len(header.cells) > 2 for row in rows)
-    if header and is_full and not any(is_data(row.cells[-1]) for row in rows):
+    if header and not any(is_data(row.cells[-1]) for row in rows):
         _take_last_column(table, header, rows)
     _move_totals_last(header, rows)
     width = len(rows[0].cells)

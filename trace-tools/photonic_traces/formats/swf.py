@@ -21,7 +21,6 @@ _NAMES = {
 }
 _NUMBER = re.compile(r"-1(\.0*)?|[0-9]{1,15}(\.[0-9]{0,20})?")
 _PARTIAL_EXECUTIONS = (2, 3, 4)
-_CANCELLED = 5
 
 
 def _job(cells: list[str]) -> str | None:
@@ -37,8 +36,7 @@ def _job(cells: list[str]) -> str | None:
         raise ValueError(f"{processors:g} is not a whole number of processors")
     if float(status) in _PARTIAL_EXECUTIONS:
         return None
-    never_ran = float(status) == _CANCELLED and float(run) <= 0
-    return f"{submit},{processors:.0f},{-1 if never_ran else run},{estimate}\n"
+    return f"{submit},{processors:.0f},{run},{estimate}\n"
 
 
 def load_job_log(path: str | PathLike[str]) -> PlainFile:

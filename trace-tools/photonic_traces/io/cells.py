@@ -65,6 +65,11 @@ def is_data(cell: str) -> bool:
     return unit in _UNITS and numerals.is_number(number)
 
 
+def is_bare(cell: str) -> bool:
+    """Whether it is data without a unit."""
+    return is_data(cell) and not without_unit(cell)[1]
+
+
 def data_share(cells: Sequence[str]) -> float:
     filled = [cell for cell in cells[:32] if cell]
     return sum(map(is_data, filled)) / max(1, len(filled))

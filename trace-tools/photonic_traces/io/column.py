@@ -24,7 +24,7 @@ _UNIT_WORDS = {
 @lru_cache(maxsize=256)
 def _words(header: str) -> list[str]:
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", unicodedata.normalize("NFKC", header))
-    return re.findall(r"[^\W_]+(?:/s\b)?|%", spaced)
+    return re.findall(r"[^\W_]+(?:/[sS]\b)?|%", spaced)
 
 
 class Column(NamedTuple):
@@ -54,7 +54,7 @@ class Column(NamedTuple):
 def doubtful_unit(header: str) -> str | None:
     """Return the unit that ends a header cell if it could be bits or bytes, as Mb could."""
     unit = _words(header[:200])[-1]
-    return unit if re.fullmatch("[KMGT]i?b", unit) else None
+    return unit if re.fullmatch("[KMGT]i?(b|B/S)", unit) else None
 
 
 def are_named(columns: Sequence[Column], cells: Sequence[str]) -> bool:

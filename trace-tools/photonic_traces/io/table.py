@@ -14,6 +14,7 @@ from photonic_traces.io.cells import (
     data_share,
     excerpt,
     find_separator,
+    is_bare,
     is_data,
     split,
     without_unit,
@@ -31,16 +32,20 @@ _NAMES_A_UNIT = re.compile(
 )
 
 
-def _begins_data(row: Row) -> bool:
+def _is_title(row: Row) -> bool:
+    """Whether it has only quantities, as "100 Gb/s, 1 us" has. A distribution's rows may too."""
     first, *rest = filter(None, row.cells)
-    # A quantity by itself, such as "100 Gb/s", is a title.
-    return (
-        is_data(first) and data_share(row.cells) > 0.5 and bool(rest or not without_unit(first)[1])
-    )
+    is_share_of_size = bool(rest) and without_unit(first)[1].endswith("B")
+    return row.is_comment or not (is_share_of_size or any(map(is_bare, [first, *rest[:31]])))
+
+
+def _begins_data(row: Row) -> bool:
+    first = next(filter(None, row.cells))
+    return is_data(first) and data_share(row.cells) > 0.5 and not _is_title(row)
 
 
 def _resembles(row: Row, data: Row) -> bool:
-    return len(row.cells) == len(data.cells) and data_share(row.cells) >= 0.5 and not row.is_comment
+    return len(row.cells) == len(data.cells) and data_share(row.cells) >= 0.5 and not _is_title(row)
 
 
 def _margin(cells: Sequence[str]) -> int:
@@ -172,26 +177,37 @@ class Table:
         """Whether the last line above the data has a cell for each of so many columns."""
         return bool(self.heading) and len(self.heading[-1].cells) - self._margin == width
 
-    def _usual_mark(self, text: str, whole: bool) -> str | None:
-        """Return the decimal mark of a number like 1.250 where no other shows it, if it is safe."""
-        if "," in text or whole:
-            # Half a byte cannot be meant, and a file with commas between cells has no decimal ones.
-            return "." if "," in text and whole and self.separator == "," else None
-        if self.separator == ";":
+    def _usual_mark(self, text: str, whole: bool, doubted: str) -> str | None:
+        """Return the decimal mark of a number like 1.250 where no other shows it, if one is usual."""
+        if "," in text:
+            if self.separator != ",":
+                return None
+            if whole:
+                return "."
+            assumed = "the comma in numbers like 1,250 as a thousands separator"
+        elif whole or self.separator == ";":
             return None
-        if self._is_ungrouped or (self.separator == "," and not self._is_quoted):
+        elif self._is_ungrouped or (self.separator == "," and not self._is_quoted):
             return "."
-        if self.separator != " ":
+        else:
+            assumed = "the point in numbers with three decimals as a decimal point"
+        if any(mark in text for mark in doubted):
             return None
-        self.warn("took the point in numbers with three decimals as a decimal point")
+        self.warn(f"took {assumed}")
         return "."
 
-    def number(self, row: Row, index: int, name: str, whole: bool = False) -> Decimal:
-        """Return a cell's number, which is not negative."""
+    def number(
+        self, row: Row, index: int, name: str, whole: bool = False, doubted: str = ""
+    ) -> Decimal:
+        """Return a cell's number, which is not negative.
+
+        One like 1,250 or 1.250 is read the usual way with a warning, unless its mark is `doubted`.
+        """
         text = row.cells[index] if index < len(row.cells) else ""
         is_open = self._mark is None and numerals.is_ambiguous(text)
+        mark = self._usual_mark(text, whole, doubted) if is_open else self._mark
         try:
-            value = numerals.parse(text, self._usual_mark(text, whole) if is_open else self._mark)
+            value = numerals.parse(text, mark)
         except ValueError as error:
             raise self.error(row, f"{name}: {error}") from None
         if value < 0:
@@ -273,9 +289,11 @@ class Records:
                 if scale := column.scale_named_by(cell):
                     if column.name in self._places:
                         raise table.error(header, f"two columns stand for {column.name}")
-                    if unit := doubtful_unit(cell):
+                    if (unit := doubtful_unit(cell)) == "Kb":
+                        table.warn('took "Kb" for kilobytes, not kilobits; "KB" confirms it')
+                    elif unit:
                         raise table.error(
-                            header, f'"{unit}" could be bits or bytes; "{unit[:-1]}B" is bytes'
+                            header, f'"{unit}" could be bits or bytes; write it like "MB" or "Gb/s"'
                         )
                     self._places[column.name] = (index, scale)
                     break
@@ -346,15 +364,17 @@ class Records:
 
     def number(self, row: Row, name: str) -> Decimal:
         """Return a number that is not negative, in the column's smallest unit."""
-        index, scale = self._places[name]
+        scale = self._places[name][1]
         units, text = self._columns[name].units or {}, self.text(row, name)
         number, unit = without_unit(text) if units else (text, "")
         if unit and unit not in units:
             raise self.table.error(row, f"{name}: {excerpt([text])} has an unknown unit")
-        if unit:
-            whole = unit in ("B", "bytes")
-            return self.table.number(Row(row.line, [number]), 0, name, whole) * units[unit]
-        value = self.table.number(row, index, name, whole="B" in units and scale == 1)
+        scale = units[unit] if unit else scale
+        # In a time, 1,250 is more likely a decimal comma than in a size.
+        doubted = "," if "s" in units else ""
+        value = self.table.number(
+            Row(row.line, [number]), 0, name, "B" in units and scale == 1, doubted
+        )
         if scale == NO_UNIT and value:
             raise self.table.error(row, f"{name}: {text} has no unit, and the header names none")
         return value * abs(scale)
