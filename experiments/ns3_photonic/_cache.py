@@ -2,11 +2,14 @@
 
 import hashlib
 import os
-from contextlib import suppress
+import weakref
+from contextlib import ExitStack, suppress
+from functools import cached_property
 from pathlib import Path
 
 import photonic_traces
 from ns3_photonic import folders
+from photonic_traces.io import atomic
 
 
 def folder() -> Path:
@@ -37,3 +40,24 @@ def keep(content: bytes, suffix: str) -> Path:
     if not find(path.name):
         folders.write_file(path, content)
     return path
+
+
+class Claims:
+    """Keeps files from being pruned for as long as it lives, by their names in a locked folder."""
+
+    def add(self, path: Path) -> None:
+        # A cache that cannot be written cannot be pruned either.
+        with suppress(OSError, photonic_traces.TraceError):
+            (self._folder / path.name).touch()
+
+    @cached_property
+    def _folder(self) -> Path:
+        stack = ExitStack()
+        weakref.finalize(self, stack.close)
+        return stack.enter_context(atomic.scratch_folder(folder()))
+
+
+def claimed() -> set[str]:
+    """The names of the files that runs and sweeps under way need."""
+    atomic.remove_litter(folder())
+    return {path.name for path in folder().glob(f"{atomic.PARTIAL}*/*")}

@@ -11,7 +11,7 @@ from ns3_photonic.errors import InputError, SimulatorError, not_one_of
 
 MAX_PORTS = 1 << 18
 """The most OCS ports in all that `steer` accepts."""
-MAX_RADIX = 1024
+MAX_RADIX = 2048
 
 
 @dataclass(frozen=True)

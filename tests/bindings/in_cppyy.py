@@ -202,3 +202,12 @@ def test_a_scenario_that_is_refused_or_never_run_leaves_nothing(tmp_path):
     ns3_photonic.load_experiment({}, out=tmp_path / "out")
     ns.Simulator.Destroy()
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(("scenario", "seed"), [({}, 7), ({"seed": 3}, 3)])
+def test_a_scenario_without_a_seed_takes_the_run_number(tmp_path, scenario, seed):
+    ns.RngSeedManager.SetRun(7)
+    small = {"workload.message_size": 100}
+    ns3_photonic.load_experiment(scenario, small, out=tmp_path / "out").Run()
+    ns.RngSeedManager.SetRun(1)
+    assert ns3_photonic.load(tmp_path / "out").summary["seed"] == seed

@@ -15,7 +15,7 @@ STEERED = {
 
 
 def test_steering_pays_just_below_the_outage_found_and_not_just_above(photonic):
-    found = break_even(STEERED, low="10us", high="2ms", seeds=1, out="out", progress=False)
+    found = break_even(STEERED, low="10us", high="2ms", seeds=2, out="out", progress=False)
     plain = run(STEERED, {"steering.policy": "none"}).completion_time
     below, above = (
         run(STEERED, {"steering.outage_time": f"{round(found.value * share * 1e9)}ns"})
@@ -23,9 +23,22 @@ def test_steering_pays_just_below_the_outage_found_and_not_just_above(photonic):
     )
     assert below.completion_time < plain < above.completion_time
     assert found.low <= found.value <= found.high < 1.02 * found.low
-    assert len(load("out").results) < 15
+    assert len(load("out").results) < 30
     assert photonic("report", "out")[0] == 0
     assert "Break-even outage time" in (found.sweep.folder / "report.html").read_text()
+
+
+def test_a_key_that_the_baseline_reads_changes_on_both_sides(photonic):
+    key, outage = "workload.message_size", {"steering.outage_time": "200us"}
+    found = break_even(STEERED, key=key, low="1KB", high="1MB", fixed=outage, seeds=1, out="out")
+    for share, pays in (0.95, False), (1.05, True):
+        steered, plain = (
+            run(STEERED, outage | {key: round(found.value * share)} | more).completion_time
+            for more in ({}, {"steering.policy": "none"})
+        )
+        assert (steered < plain) == pays
+    assert (found.low, found.high) == (None, None) and "one seed gives no interval" in str(found)
+    assert photonic("report", "out")[0] == 0
 
 
 def test_a_range_without_a_crossing_says_so():
@@ -50,7 +63,7 @@ def test_the_interval_is_where_the_differences_interval_holds_zero(side):
         ({"key": "network.link_rate"}, "low: has to be given"),
         ({"low": "0s"}, "above zero"),
         ({"low": "2ms", "high": "1ms"}, "below high"),
-        ({"metric": "speed"}, "not every run of the baseline has a speed"),
+        ({"metric": "speed"}, "has no number called speed"),
         ({"fixed": {"steering.policy": "none"}}, "is the scenario itself"),
     ],
 )

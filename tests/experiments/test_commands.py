@@ -8,6 +8,7 @@ import pytest
 
 import ns3_photonic
 from ns3_photonic import commands, studies, study
+from ns3_photonic.sweeps.runner import PreparedSweep
 
 NAMES = [m.name for m in pkgutil.iter_modules(commands.__path__) if not m.name.startswith("_")]
 
@@ -126,3 +127,12 @@ def test_the_cache_is_shown_and_pruned_but_no_other_file(photonic, tiny, monkeyp
     assert [traces(), traces("--keep", "1MB"), traces("--prune"), traces("--clear")] == [2, 2, 1, 0]
     assert [path.name for path in Path("cache/workloads").iterdir()] == ["mine.txt"]
     assert photonic("cache", "--older-than", "3")[0] == 2
+
+
+def test_what_a_sweep_is_using_is_not_pruned(photonic, tiny, monkeypatch):
+    monkeypatch.setenv("PHOTONIC_CACHE", "cache")
+    Path("flows.csv").write_text("src,dst,bytes\n0,1,100\n")
+    spec = ns3_photonic.SweepSpec(tiny, fixed={"workload.trace": "flows.csv"})
+    prepared = PreparedSweep(spec, Path("out"), 1, False)
+    assert "left 1 in use" in photonic("cache", "--clear")[1]
+    assert prepared.run(None).results["completed"].all()

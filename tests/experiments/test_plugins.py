@@ -90,3 +90,19 @@ def test_a_bad_plugin_comes_back_with_its_own_message(name, text, message):
         Path(name).write_text(text)
     with pytest.raises(InputError, match=message):
         check({"plugins": [name]})
+
+
+def test_plugins_keep_their_own_functions_and_may_not_share_a_name():
+    def plugin(name, steps):
+        code = POLICY.replace("Ahead", name.title()).replace('"ahead"', f'"{name}"')
+        code = code.replace("GetShifted(steps)", "GetShifted(Choose())")
+        code = code.replace("struct", f"int Choose() {{ return {steps}; }}\nstruct")
+        Path(f"{name}.cc").write_text(code)
+        return f"{name}.cc"
+
+    plugins = [plugin("first", 1), plugin("second", 2)]
+    result = run(Scenario(SMALL, plugins=plugins, steering={"policy": "second"}))
+    circuits, pod = result.circuits_at(), result.nodes["group"]
+    assert set((circuits["dst"].map(pod) - circuits["src"].map(pod)) % 4) == {2}
+    with pytest.raises(InputError, match='two components are named "rotor"'):
+        check({"plugins": [plugin("rotor", 1)]})

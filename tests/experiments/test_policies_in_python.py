@@ -197,3 +197,28 @@ def test_reading_results_runs_no_code(photonic):
     assert Scenario.load(folder).uses("steering.parameters.step")
     assert photonic("report", folder)[0] == 0
     assert not Path("ran").exists()
+
+
+def test_a_function_draws_by_the_seed_or_is_warned_of(capsys):
+    from random import Random, randrange
+
+    @functools.cache
+    def step():
+        return randrange(4)
+
+    def choose(problem):
+        return [switch.GetShifted(step()) for switch in problem.switches]
+
+    drawn = sweep(TREE, fixed={"steering.policy": choose}, seeds=6)
+    assert len({min(steps(each)) for each in drawn.runs()}) > 1
+    assert "warning" not in capsys.readouterr().err
+    own = Random(1)
+    Scenario(TREE, steering={"policy": lambda problem: own.choice([problem.current])})
+    assert "draws the same numbers with every seed" in capsys.readouterr().err
+
+
+def test_a_module_that_no_import_statement_names_is_warned_of():
+    write(SHIFT, "hidden.py")
+    write("import importlib\nchoose = importlib.import_module('hid' + 'den').choose")
+    (warning,) = run(TREE, OURS).summary["warnings"]
+    assert "hidden.py, of which the run has no copy" in warning

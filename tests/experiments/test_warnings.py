@@ -60,3 +60,10 @@ def test_a_job_is_named_if_the_others_use_the_key():
     jobs = [{"ranks": 2}, {"trace": "flows.csv"}]
     (warning,) = check({"workload": jobs}, {"workload.message_size": 100})["warnings"]
     assert warning.startswith("workload.1.message_size is set")
+
+
+def test_warnings_that_differ_in_their_numbers_share_a_line(tiny, capsys):
+    marks = {"transport.congestion_control": "dctcp"}
+    sweep(tiny, {"network.ecn_threshold": ["10MB", "20MB", "30MB"]}, fixed=marks)
+    (line,) = [each for each in capsys.readouterr().err.splitlines() if "is not below" in each]
+    assert line.endswith("(likewise 2 with other numbers)")

@@ -2,19 +2,27 @@
 
 import os
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from ns3_photonic import _cache, folders
 from ns3_photonic.bindings import loader
 from ns3_photonic.errors import InputError
 from ns3_photonic.scenario import ScenarioLike, StrPath, as_scenario
-from ns3_photonic.scenario._scenario import attachments
+from ns3_photonic.scenario._scenario import attachments, schema_of
 from photonic_traces.io import atomic
+
+_libraries: dict[Path, Path] = {}
+"""What has been loaded for each plugin. ns-3 cannot forget a class."""
 
 
 def load(what: ScenarioLike, changes: Mapping[str, Any] | None, out: StrPath, force: bool) -> Any:
     """See `ns3_photonic.load_experiment`."""
     scenario = as_scenario(what, changes)
+    for plugin in schema_of(scenario).plugins:
+        if _libraries.setdefault(plugin.source, plugin.library) != plugin.library:
+            cause = "has changed since this interpreter loaded it; start a new one"
+            raise InputError("plugins", f"{plugin.source} {cause}")
     ns = loader.load(())
     with atomic.scratch_folder(_cache.folder()) as scratch:
         path = scratch / "scenario.toml"

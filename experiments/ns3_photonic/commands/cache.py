@@ -93,16 +93,21 @@ def command(
 ) -> None:
     """Show or prune the cache of converted traces and plugins.
 
-    Whatever is removed is made again when it is needed, but a sweep under way may lose runs.
+    Whatever is removed is made again when it is needed. What a run or a sweep is using stays.
     """
-    if prune and not (older_than or keep):
+    if prune and not older_than:
         older_than = _USUAL_AGE
     if older_than or keep or clear:
         oldest_s = _parsed(TIME, "--older-than", older_than) / TIME.units["s"]
-        unwanted = _unwanted(oldest_s, -1 if clear else _parsed(SIZE, "--keep", keep))
-        removed = [entry.size for entry in unwanted if _remove(entry)]
-        atomic.remove_litter(_cache.folder())
-        print(f"Removed {len(removed):,}, of {format_quantity(sum(removed), 'B')} in all.\n")
+        unwanted = list(_unwanted(oldest_s, -1 if clear else _parsed(SIZE, "--keep", keep)))
+        claimed = _cache.claimed()
+        idle = [entry for entry in unwanted if claimed.isdisjoint(p.name for p in entry.paths)]
+        removed = [entry.size for entry in idle if _remove(entry)]
+        left = len(unwanted) - len(removed)
+        print(
+            f"Removed {len(removed):,} ({format_quantity(sum(removed), 'B')})"
+            + (f", and left {left:,} in use.\n" if left else ".\n")
+        )
     sizes: dict[str, list[int]] = {}
     for entry in _entries():
         sizes.setdefault(entry.kind, []).append(entry.size)

@@ -1,6 +1,5 @@
 """`photonic figures`."""
 
-import json
 from collections.abc import Iterator, Mapping
 
 from ns3_photonic import native_files
@@ -21,7 +20,7 @@ def _listing(heading: str, figures: Mapping[str, Mapping[str, str]]) -> Iterator
 
 
 def _page() -> Iterator[str]:
-    declared = json.loads((native_files.folder() / "figures.json").read_bytes())
+    declared = native_files.declarations()
     yield from (_INTRODUCTION, "## The summary", "")
     for group in sorted(declared["figures"], key=lambda group: group != "Every run"):
         yield from _listing(group, declared["figures"][group])

@@ -9,7 +9,7 @@ import typer
 
 import photonic_traces
 from ns3_photonic import display
-from ns3_photonic.steering import MAX_RADIX, check_arguments, steer
+from ns3_photonic.steering import check_arguments, steer
 
 
 def command(
@@ -36,8 +36,7 @@ def command(
     It prints the number of links from each pod (rows) to each pod (columns).
     """
     check_arguments(ocs_count, radix or 1, policy)
-    # Without a radix each pod takes a port, so a larger matrix need not even be read.
-    demand = photonic_traces.load_matrix(matrix, **({"most": MAX_RADIX} if radix is None else {}))
+    demand = photonic_traces.load_matrix(matrix)
     display.Warnings().give(demand.warnings)
     answer = steer(demand.rows, ocs_count, radix=radix, policy=policy)
     if as_json:

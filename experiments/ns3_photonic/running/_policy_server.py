@@ -29,6 +29,7 @@ from typing import Any
 import numpy as np
 import numpy.random
 
+from ns3_photonic import _user_code
 from ns3_photonic.errors import InputError, nearest
 from ns3_photonic.running._parts import Parts
 from ns3_photonic.running._problem import Circuits, Floats, Ints, OcsLayout, SteeringProblem
@@ -66,6 +67,7 @@ def _function(code: bytes, source: Path, name: str) -> Any:
     texts = json.loads(code)
     bundle = _Bundle(source.parent, texts)
     sys.meta_path.insert(0, bundle)
+    sys.path.append(str(source.parent))  # For imports that no `import` statement shows.
     module_name = source.stem if source.stem not in sys.modules else f"{source.stem}_policy"
     module = sys.modules[module_name] = module_from_spec(bundle.spec(module_name, str(source)))
     bundle.exec_module(module)
@@ -122,7 +124,7 @@ def _switches(packed: bytes) -> list[OcsLayout]:
 
 def _problem(parts: Parts) -> SteeringProblem:
     def call(method: str, circuits: Circuits) -> Floats:
-        parts.answer(method.encode(), _packed(circuits, f"{method} was given"))
+        parts.answer(method.encode(), _packed(circuits, f"{method} was given"), b"")
         return np.frombuffer(parts.receive(1)[0])
 
     request = parts.receive(5)
@@ -164,15 +166,33 @@ def _packed(answer: Any, origin: str) -> bytes:
 def _explain(error: BaseException) -> str:
     """The exception, after the user's lines that led to it."""
     frames = [
-        f"{frame.filename}: line {frame.lineno}, in {frame.name}"
+        frame
         for frame in traceback.extract_tb(error.__traceback__)
         if frame.filename != __file__ and not frame.filename.startswith("<frozen")
     ]
     if not frames and isinstance(error, InputError):
         return str(error)
-    own = [frame for frame in frames if "-packages/" not in frame] or frames
-    text = ": ".join([*dict.fromkeys(own[-3:]), type(error).__name__, str(error)])
+    own = [frame for frame in frames if not _user_code.is_installed(frame.filename)] or frames
+    places = {f"{frame.filename}: line {frame.lineno}": frame.name for frame in reversed(own[-3:])}
+    lines = [f"{place}, in {name}" for place, name in reversed(places.items())]
+    text = ": ".join([*lines, type(error).__name__, str(error)])
     return " ".join(text.removesuffix(": ").split())
+
+
+def _warn_of_uncopied(known: set[str]) -> bytes:
+    """A warning if the policy has imported some of the user's modules from the disk."""
+    files = [
+        file
+        for module, file in _user_code.modules()
+        if module.__name__ not in known and not isinstance(module.__loader__, _Bundle)
+    ]
+    if not files:
+        return b""
+    others = f" and {len(files) - 1:,} more" if len(files) > 1 else ""
+    return (
+        f"the policy imports {files[0]}{others}, of which the run has no copy, so a sweep that is "
+        "called again does not notice an edit there"
+    ).encode(errors="backslashreplace")
 
 
 def _serve_run(connection: socket.socket, imports: int) -> None:
@@ -191,9 +211,11 @@ def _serve_run(connection: socket.socket, imports: int) -> None:
         policy, name = _load(request), request[2].decode()
         answer, modules = b"", 0
         while True:
+            warnings = b""
             if modules != (modules := len(sys.modules)):
                 report_imports()
-            parts.answer(b"", answer)
+                warnings = _warn_of_uncopied(known)
+            parts.answer(b"", answer, warnings)
             answer = _packed(policy(_problem(parts)), f"{name} returned")
     except BaseException as error:
         parts.refuse(_explain(error))

@@ -19,12 +19,23 @@ _REQUESTS, _POLICIES = 0, 3
 """The file descriptors of the sockets that the program has given us."""
 
 
+def _seeded(scenario: Scenario, run_number: int) -> Scenario:
+    """ns-3's run number, which --RngRun sets, is the seed of a scenario that has none."""
+    if not any("seed" in section.given for section in scenario.sections if not section.name):
+        return scenario.with_values({"seed": run_number})
+    if run_number not in (1, seed := scenario["seed"]):
+        display.warn(f"ns-3's run number, {run_number}, is not used: the scenario's seed is {seed}")
+    return scenario
+
+
 def serve() -> None:
     """Answers the program's two requests: for its settings, and to finish its folder."""
     parts = Parts(socket.socket(fileno=_REQUESTS))
     try:
-        path, out, changes, force, descriptor = (os.fsdecode(bytes(p)) for p in parts.receive(5))
+        request = (os.fsdecode(bytes(part)) for part in parts.receive(6))
+        path, out, changes, force, descriptor, run_number = request
         scenario = Scenario.load(path, parse_assignments(changes.split("\0")[:-1]))
+        scenario = _seeded(scenario, int(run_number))
         with (
             folders.staged_run(folders.at_home(out), bool(force)) as stage,
             planned(scenario, display.Warnings(), progress=True) as plan,

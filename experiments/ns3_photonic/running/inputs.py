@@ -47,11 +47,15 @@ class Job:
 
 
 class Inputs:
-    """Prepares each file once, so that all runs of a sweep see the same content."""
+    """Prepares each file once, so that all runs of a sweep see the same content.
+
+    The files stay in the cache for as long as this object lives.
+    """
 
     def __init__(self, progress: bool = True) -> None:
         self._progress = progress
         self._known: dict[Hashable, Any] = {}
+        self._claims = _cache.Claims()
 
     @property
     def files(self) -> list[InputFile]:
@@ -102,7 +106,9 @@ class Inputs:
 
     def _once(self, identity: Hashable, make: Callable[[], Any]) -> Any:
         if identity not in self._known:
-            self._known[identity] = make()
+            made = self._known[identity] = make()
+            if isinstance(made, InputFile):
+                self._claims.add(made.path)
         return self._known[identity]
 
     def _trace(self, source: Path, job: Job) -> InputFile:

@@ -130,6 +130,8 @@ class Plan:
                 # ns-3's own writers, such as pcap's, abort on a full disk. Then this fails too.
                 (stage / "probe").write_bytes(bytes(_PROBE_BYTES))
                 raise
+            if not (stage / "summary.json").exists():
+                raise SimulatorError("the simulator exited without results; did a plugin end it?")
             record |= dataclasses.asdict(usage)
         summary: dict[str, Any] = json.loads((stage / "summary.json").read_bytes())
         return summary

@@ -78,8 +78,9 @@ def check(scenario: ScenarioLike, changes: Mapping[str, Any] | None = None) -> d
 @contextmanager
 def planned(scenario: Scenario, warnings: display.Warnings, progress: bool) -> Iterator[Plan]:
     """Prepares a run, and names the scenario's file in the errors of whatever follows."""
+    inputs = Inputs(progress)
     try:
-        plan = Plan.of(scenario, Inputs(progress))
+        plan = Plan.of(scenario, inputs)
         warnings.give(map(unused, idle_defaults(scenario)))
         yield plan
     except folders.WriteError:

@@ -164,15 +164,14 @@ class Simulator:
 
     def check(self, settings: str) -> dict[str, Any]:
         """Validates settings without simulating, and returns the size of their network."""
-        take = partial(_take, None, None)
-        reply = self._call(["--check"], settings, take, None)
+        reply = self._call(["--check"], settings, partial(_take, None, None))
         return native_files.printed_object("\n".join(reply.lines))
 
     def run(self, settings: str, folder: Path, on_progress: OnProgress | None = None) -> Usage:
         """Simulates, and leaves the summary and the tables in a folder."""
         arguments = ["--out", str(folder.absolute()), *["--progress"] * bool(on_progress)]
         take = partial(_take, on_progress, self._on_output)
-        return self._call(arguments, settings, take, self._wall_limit_s).usage
+        return self._call(arguments, settings, take).usage
 
     def close(self) -> None:
         """Kills the simulations that are under way, and refuses further ones."""
@@ -194,12 +193,9 @@ class Simulator:
             return self._servers[thread]
 
     def _call(
-        self,
-        arguments: list[str],
-        settings: str,
-        take: Callable[[str, _Reply], bool],
-        wall_limit_s: float | None,
+        self, arguments: list[str], settings: str, take: Callable[[str, _Reply], bool]
     ) -> _Reply:
+        wall_limit_s = self._wall_limit_s
         start = time.monotonic()
         server = self._server()
         timer = threading.Timer(wall_limit_s or 0, server.process.kill)

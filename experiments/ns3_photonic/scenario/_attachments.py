@@ -5,17 +5,11 @@ from __future__ import annotations
 import functools
 import numbers
 import os
-import sys
-from collections.abc import Callable, Iterator, Mapping
-from pathlib import Path
-from types import ModuleType
+from collections.abc import Callable, Mapping
 from typing import Any
-
-from ns3_photonic.errors import InputError
 
 POLICY_FILE = "policy.pickle"
 NETWORK_FILE = "network.graphml"
-_OUR_PACKAGES = ("ns3_photonic", "photonic_plots", "photonic_traces")
 
 
 class Attachment(str):
@@ -49,7 +43,9 @@ def plain(value: Any) -> Any:
     if hasattr(value, "is_multigraph"):
         return Attachment.of(str(value.name or "graph"), NETWORK_FILE, _graphml(value))
     if callable(value):
-        return Attachment.of(_name(value), POLICY_FILE, _pickled(value))
+        from ns3_photonic.scenario._pickling import pickled
+
+        return Attachment.of(_name(value), POLICY_FILE, pickled(value, _name(value)))
     return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
@@ -70,37 +66,3 @@ def _name(function: Callable[..., Any]) -> str:
         bound = ", ".join(f"{name}={value}" for name, value in function.keywords.items())
         return f"{_name(function.func)}({bound[:60]})"
     return str(getattr(function, "__name__", type(function).__name__)).strip("<>")
-
-
-def _users_modules(function: Any) -> Iterator[ModuleType]:
-    """The modules in or below the function's folder that are not installed ones."""
-    while isinstance(function, functools.partial):
-        function = function.func
-    name = getattr(function, "__module__", None) or "__main__"
-    file = getattr(sys.modules.get(name.partition(".")[0]), "__file__", None)
-    folder = os.fspath(Path(file).absolute().parent if file else Path.cwd()).rstrip(os.sep) + os.sep
-    library = os.fspath(Path(os.__file__).parent) + os.sep
-    for name, module in list(sys.modules.items()):
-        path = str(vars(module).get("__file__")) if isinstance(module, ModuleType) else ""
-        is_installed = path.startswith(library) or "-packages/" in path
-        is_near = path.startswith(folder) and path.endswith(".py") and module.__name__ == name
-        if is_near and not is_installed and not name.startswith(_OUR_PACKAGES):
-            yield module
-
-
-def _pickled(function: Callable[..., Any]) -> bytes:
-    """The user's own code goes by value, so that an edit shows and workers need no copy of it."""
-    import cloudpickle
-
-    by_value = cloudpickle.list_registry_pickle_by_value()
-    modules = [module for module in _users_modules(function) if module.__name__ not in by_value]
-    for module in modules:
-        cloudpickle.register_pickle_by_value(module)
-    try:
-        return bytes(cloudpickle.dumps(function))
-    except Exception as error:
-        cause = f"cannot be copied to the process of a run: {error}"
-        raise InputError(f"function {_name(function)}", cause) from None
-    finally:
-        for module in modules:
-            cloudpickle.unregister_pickle_by_value(module)

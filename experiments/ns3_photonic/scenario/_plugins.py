@@ -57,6 +57,8 @@ def _compile(source: Path) -> tuple[Path, list[str]]:
         done = _compiler.run(
             [
                 *("-shared", "-fPIC", str(source), "-o", str(library)),
+                # Or a function of the module or of ns-3 would stand in for one of the same name.
+                "-Wl,-Bsymbolic",
                 *("-MMD", "-MT", "plugin", "-MF", str(rule)),
                 # So that a copy of the source elsewhere gives the same library, and the same runs.
                 f"-ffile-prefix-map={source.parent}=.",

@@ -179,11 +179,12 @@ class Scenario:
         for section in self.sections:
             if section.name not in self._tables.schema.repeated:
                 lines += [f"[{section.name}]"] if section.name else []
-                lines += [
-                    f"{key.name}={values.for_simulator(key, value)}"
-                    for key, value in section.active.items()
-                    if key.attribute and not key.block and not values.names_a_file(key, value)
-                ]
+                for key, value in section.active.items():
+                    if key.function and key.option(value) is key.function:
+                        lines.append(f"{key.name}=max-weight")  # It too steers by the demand.
+                    elif key.attribute and not key.block and key.name != schema.PARAMETERS:
+                        if not values.names_a_file(key, value):
+                            lines.append(f"{key.name}={values.for_simulator(key, value)}")
         done = subprocess.run(
             [native_files.simulator(), "--check"],
             input="\n".join(lines),
@@ -362,21 +363,25 @@ def _check(known: Schema, section: str, label: str, table: Table) -> dict[Key, A
         raise InputError(schema.dotted(label, keys[0].name), causes[0])
 
     active: dict[Key, Any] = {}
+    named: dict[str, Key] = {}
     has_trace = section == WORKLOAD and bool(table.get("trace"))
 
     def add(keys: tuple[Key, ...]) -> None:
         for key in keys:
             is_idle = key.name == "pattern" if has_trace else key.attribute is None
             if not is_idle:
+                if other := named.get(key.name):
+                    cause = f"would set both {other.attribute} and {key.attribute}; rename one"
+                    raise InputError(schema.dotted(label, key.name), cause)
+                named[key.name] = key
                 value = active[key] = check([key]) if key.name in table else values.default(key)
                 if option := key.option(value):
                     add(option.keys)
 
     add(known.sections.get(section, ()))
-    used = {key.name for key in active}
     for name in table:
         if name not in known.keys_of_any_mode(section):
             raise unknown_key(known, section, name)
-        if name not in used:
+        if name not in named:
             check(known.keys_of_any_mode(section)[name])
     return active

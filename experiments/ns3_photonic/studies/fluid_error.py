@@ -97,6 +97,12 @@ def _ratios(runs: pd.DataFrame) -> pd.DataFrame:
     return ratios.rename(_RATIO).reset_index()
 
 
+def _by_size(ratios: pd.DataFrame) -> pd.DataFrame:
+    table = plots.means_table(ratios, _RATIO, by=["Workload", "Policy", "Messages"])
+    wide = table.pivot(index=["Workload", "Policy"], columns="Messages", values=_RATIO)
+    return wide[table["Messages"].unique()].rename_axis(columns=None)
+
+
 def report(results: dict[str, plots.Sweep], options: Options) -> list[plots.Section]:
     patterns, traces = (_ratios(results[part].results) for part in ("patterns", "traces"))
     patterns["message_bytes"] = patterns["Messages"].map(_SIZES)
@@ -104,7 +110,8 @@ def report(results: dict[str, plots.Sweep], options: Options) -> list[plots.Sect
     sections = [
         plots.Section(
             f"Patterns, against {against}",
-            plots.means_table(rows, _RATIO, by=["Workload", "Policy", "Messages"]),
+            "The fluid transport's completion time over that of packets, by the size of a message.",
+            _by_size(rows),
             plots.Plot(
                 plots.sweep_lines(rows, "message_bytes", _RATIO, by=["Workload", "Policy"]),
                 "Below 1, the fluid transport is too optimistic.",

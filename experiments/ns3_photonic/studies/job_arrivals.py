@@ -30,7 +30,7 @@ _PLAIN = "plain"
 _JOBS_IN_A_DAY = 86_400 // 17
 
 
-def scenario(quick: bool = False) -> dict[str, Any]:
+def _scenario(quick: bool = False) -> dict[str, Any]:
     """The plain machine. The quick one has 216 hosts and half an hour of jobs."""
     sides = ["pods", "tors_per_pod", "hosts_per_tor", "aggs_per_pod"]
     return {
@@ -49,7 +49,7 @@ def scenario(quick: bool = False) -> dict[str, Any]:
     }
 
 
-def steering(policy: str, outage: str) -> dict[str, object]:
+def _steering(policy: str, outage: str) -> dict[str, object]:
     """The changes that steer it at each job."""
     keys = {"steering.policy": policy, "steering.trigger": "jobs", "steering.outage_time": outage}
     return {**keys, "network.ocs_radix": 16, "steering.log_limit": 1_000_000}
@@ -59,14 +59,14 @@ def sweeps(options: Options) -> dict[str, SweepSpec]:
     points: list[dict[str, object]] = [
         {"label": _PLAIN},
         *(
-            {"label": f"{policy}, {outage}"} | steering(policy, outage)
+            {"label": f"{policy}, {outage}"} | _steering(policy, outage)
             for policy in ("max-weight", "per-tor")
             for outage in (["204ms"] if options.quick else ["20us", "204ms"])
         ),
     ]
     return {
         "day": SweepSpec(
-            scenario(options.quick),
+            _scenario(options.quick),
             {_TAPER: [1, 6] if options.quick else [1, 2, 4, 8, 16]},
             points=points,
             seeds=options.seeds or 1,
@@ -85,6 +85,7 @@ def _gains(runs: pd.DataFrame) -> pd.DataFrame:
 
 def report(results: dict[str, plots.Sweep], options: Options) -> list[plots.Section]:
     runs = results["day"].results.rename(columns={"label": _TREE})
+    runs = runs.sort_values(_TAPER, kind="stable")
     figures = [_RUN_TIME, "job_wait_mean_s", "machine_utilization", "fragmentation_mean"]
     setting = (
         "Fragmentation is the pods that a job spans, over the fewest that could hold it. If jobs "

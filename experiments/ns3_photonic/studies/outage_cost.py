@@ -52,7 +52,7 @@ _ONSET_S = 0.1
 _MESSAGES = {"1 kB": 1000, "10 kB": 10_000, "60 kB": 60_000}
 _MODES = {"bulk, drop": "drop", "bulk, buffer": "buffer", "bulk, drain": "drain"}
 # Medians in ms by the outage's length in ms, from tests/reference/linux-outage.json.
-LINUX_MS: dict[str, dict[float, float]] = {
+_LINUX_MS: dict[str, dict[float, float]] = {
     "1 kB": {1: 206.4, 50: 206.7, 204: 209.6, 300: 417.8},
     "10 kB": {1: 12.3, 50: 221.6, 204: 221.4, 300: 648.9},
     "60 kB": {1: 6.5, 50: 226.9, 204: 225.1, 300: 658.2},
@@ -93,15 +93,17 @@ def _linux(options: Options) -> SweepSpec:
 
 def _linux_plot(runs: pd.DataFrame, labels: list[str], y: str) -> Figure:
     """The model's lines, with Linux's medians as rings."""
+    from photonic_plots.style import add_legend, styled
+
     shown = runs[runs["label"].isin(labels)]
     figure = plots.sweep_lines(shown, "outage_s", y, by="label", log=True)
     axes = figure.axes[0]
-    points = [point for label in labels for point in LINUX_MS.get(label, {}).items()]
+    points = [point for label in labels for point in _LINUX_MS.get(label, {}).items()]
     lengths, times = ([value / 1e3 for value in column] for column in zip(*points, strict=True))
     axes.plot(
         lengths, times, "o", color="black", fillstyle="none", markersize=9, label="Real Linux"
     )
-    axes.legend()
+    styled(add_legend)(axes)
     return figure
 
 
@@ -120,7 +122,7 @@ def _linux_section(runs: pd.DataFrame) -> plots.Section:
             "model_s": medians[label, length],
             "linux_s": time / 1e3,
         }
-        for label, times in LINUX_MS.items()
+        for label, times in _LINUX_MS.items()
         for length, time in times.items()
         if (label, length) in medians
     ]

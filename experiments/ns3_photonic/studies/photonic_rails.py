@@ -31,6 +31,7 @@ _OPUS: dict[str, Any] = {
     "cost.transceiver_usd": [[0, 0], [400, 879]],
     "power.switch_w": 36 * 39.4,
     "power.transceiver_w": 10,
+    "power.reference_rate": "400Gbps",
 }
 _MODELS: dict[str, dict[str, Any]] = {
     "dense": {},
@@ -45,7 +46,7 @@ def _points(model: str, servers: int, outages: list[str]) -> list[dict[str, Any]
     packets = {"network.rails": "packet", "network.servers_per_leaf": min(servers, 32)}
     packets |= {"network.spines": min(servers, 32), "steering.policy": "none"}
     packets |= {"steering.trigger": "start", "steering.ahead": False, _OUTAGE: "auto"}
-    circuits = {"network.ports_per_nic": 2 if model == "dense" else 6, "power.ring_mw": 195}
+    circuits = {"network.ports_per_nic": 2 if model == "dense" else 6, "power.ocs_port_w": 0.39}
     return [
         {"label": "packet"} | size | packets,
         *(

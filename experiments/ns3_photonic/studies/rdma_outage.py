@@ -3,10 +3,16 @@
 RoCE recovers from a loss at once if a later packet shows the gap, and otherwise waits for a timer
 that NCCL sets to seconds. After seven such waits the job fails. Here the outage lasts from 1 µs to
 6 s, and RoCE is compared with TCP and with the lossless transport.
+
+Two hosts exchange 2 MB at 10 Gb/s, which takes 1.7 ms, and both uplinks are swapped after 0.5 ms.
+RoCE has PFC and DCQCN, and is named by its recovery and timer: the three that NCCL has had, and one
+that adapts up to 4.29 s. The lossless transport drains in every mode. DCQCN takes the queue that an
+outage leaves for congestion, so RoCE can lose more than the outage's length with no frame lost.
 """
 
 from __future__ import annotations
 
+import re
 import tomllib
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +27,7 @@ _LENGTH = "steering.outage_time"
 _MODE = "steering.outage"
 _TIME = "completion_time_s"
 _MODES = ["drop", "buffer", "drain"]
+_RECOVERIES = ("go-back-n", "selective")
 _TIMERS = {
     "67 ms": {"transport.ack_timeout_preset": "nccl-2.13"},
     "1.07 s": {"transport.ack_timeout_preset": "nccl-2.14"},
@@ -47,7 +54,7 @@ def _survival(options: Options) -> SweepSpec:
     ]
     points += [
         {"label": f"{recovery}, {timer}", "transport.recovery": recovery} | _TIMERS[timer]
-        for recovery in ("go-back-n", "selective")
+        for recovery in _RECOVERIES
         for timer in timers
     ]
     vary = {_MODE: _MODES, _LENGTH: _lengths(options)}
@@ -79,6 +86,7 @@ def _by_length(runs: pd.DataFrame, values: pd.Series[Any]) -> pd.DataFrame:
     table = runs.assign(value=values).pivot_table(
         "value", index="label", columns=_LENGTH, aggfunc="first", sort=False
     )
+    table = table.rename(columns=lambda length: re.sub(r"\d+", r"\g<0> ", length).replace("u", "µ"))
     return table.rename_axis(index="Transport", columns=None).reset_index()
 
 
@@ -89,17 +97,22 @@ def _milliseconds(seconds: pd.Series[float]) -> pd.Series[str]:
 def _survival_section(runs: pd.DataFrame, mode: str) -> plots.Section:
     runs = runs[runs[_MODE] == mode]
     times = _milliseconds(runs[_TIME]).where(runs["completed"], "fails")
+
+    def completed_with(recovery: str) -> pd.DataFrame:
+        labels = runs["label"].str.replace(f"{recovery},", "RoCE,")
+        return runs.assign(label=labels)[runs["completed"] & ~labels.str.startswith(_RECOVERIES)]
+
     return plots.Section(
         f"Completion and survival in {mode} mode",
-        "Two hosts exchange 2 MB at 10 Gb/s, which takes 1.7 ms, and both uplinks are swapped "
-        "after 0.5 ms. The table gives the time to completion for each length of outage. RoCE has "
-        "PFC and DCQCN, and is named by its recovery and timer: the three that NCCL has had, and "
-        "one that adapts up to 4.29 s. The lossless transport drains in every mode.",
+        "The time to completion for each length of outage.",
         _by_length(runs, times),
-        plots.Plot(
-            plots.sweep_lines(runs[runs["completed"]], _LENGTH, by="label", log=True),
-            f"Completion time in {mode} mode. A line ends where the job fails.",
-            f"completion-{mode}",
+        *(
+            plots.Plot(
+                plots.sweep_lines(completed_with(recovery), _LENGTH, by="label", log=True),
+                f"RoCE with {recovery} recovery. A line ends where the job fails.",
+                f"completion-{mode}-{recovery}",
+            )
+            for recovery in _RECOVERIES
         ),
     )
 

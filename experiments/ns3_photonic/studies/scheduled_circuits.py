@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 _RATE = 10e9
 _LOAD = "workload.load"
 _QUEUE = "network.destination_queue_size"
+_FRAME_BYTES = 9018
+_FRAMES = "Frames that a queue holds"
 _SHARE = "Throughput of a sender, as a share of its link"
 _SIZES = "bytes,cdf\n500,0\n2000,0.5\n30000,0.8\n1000000,0.95\n10000000,1\n"
 _PRICES = {"transceiver_usd": [[10, 879]], "switch_port_usd": [[10, 583]], "nic_usd": [[10, 0]]}
@@ -57,16 +59,13 @@ def _points(without_short_flows: bool = False) -> list[dict[str, Any]]:
 def _retcp(options: Options) -> SweepSpec:
     network = {"topology": "rotor", "racks": 8, "hosts_per_rack": 1, "rotors": 1, "mtu": 9000}
     network |= {"link_rate": "80Gbps", "hybrid": "circuit-first", "packet_rate": "10Gbps"}
+    queues = (16, 128) if options.quick else (8, 16, 32, 64, 128)
     return SweepSpec(
         {
             "network": network | {"link_delay": "5us"},
             "workload": {"message_size": "5MB" if options.quick else "100MB"},
         },
-        {
-            _QUEUE: [
-                9018 * frames for frames in ((16, 128) if options.quick else (8, 16, 32, 64, 128))
-            ]
-        },
+        {_QUEUE: [_FRAME_BYTES * frames for frames in queues]},
         points=[{"label": "Cubic"}, {"label": "reTCP", "transport.circuit_window_scale": 2}],
         fixed=SUMMARY_ONLY,
     )
@@ -128,7 +127,7 @@ def _slowdowns(sweep: plots.Sweep) -> pd.DataFrame:
 
 
 def report(results: dict[str, plots.Sweep], options: Options) -> list[plots.Section]:
-    flows = _slowdowns(results["flows"])
+    flows = _slowdowns(results["flows"]).sort_values(_LOAD, kind="stable")
     columns = [str(column) for column in flows if str(column).startswith("Slowdown of")]
     busiest = flows[(flows[_LOAD] == 0.3) & (flows["seed"] == 1)]
     by_size = plots.slowdown(
@@ -136,6 +135,8 @@ def report(results: dict[str, plots.Sweep], options: Options) -> list[plots.Sect
         statistics="p99",
     )
     retcp = results["retcp"].results.rename(columns={"label": "TCP"})
+    retcp[_FRAMES] = retcp[_QUEUE] // _FRAME_BYTES
+    retcp = retcp.sort_values(_FRAMES, kind="stable")
     circuit_bits = 8 * 80e9 * 180 / (7 * 200) * retcp["completion_time_s"]
     retcp["Use of the circuits"] = 8 * retcp["direct_circuit_bytes"] / circuit_bits
     return [
@@ -159,9 +160,11 @@ def report(results: dict[str, plots.Sweep], options: Options) -> list[plots.Sect
             "beside a packet network of 10 Gb/s. Each of eight racks sends to one other. reTCP "
             "doubles the window when a circuit comes and halves it when it goes; its other remedy, "
             "a queue that grows ahead of the circuit, is not modelled.",
-            plots.means_table(retcp, ["Use of the circuits", "throughput_bps"], by=[_QUEUE, "TCP"]),
+            plots.means_table(
+                retcp, ["Use of the circuits", "throughput_bps"], by=[_FRAMES, "TCP"]
+            ),
             plots.Plot(
-                plots.sweep_lines(retcp, _QUEUE, "Use of the circuits", by="TCP"),
+                plots.sweep_lines(retcp, _FRAMES, "Use of the circuits", by="TCP"),
                 "The share of a rack's circuit to its receiver that carries payload.",
                 "retcp",
             ),

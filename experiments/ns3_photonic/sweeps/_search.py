@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from ns3_photonic import display, folders
-from ns3_photonic.errors import InputError
+from ns3_photonic.errors import InputError, nearest
 from ns3_photonic.running.inputs import Inputs
 from ns3_photonic.running.plan import Plan
 from ns3_photonic.running.simulator import Simulator
 from ns3_photonic.scenario import Scenario, ScenarioLike, StrPath, as_scenario, flatten, values
-from ns3_photonic.scenario._scenario import active_key
-from ns3_photonic.scenario.schema import Key
+from ns3_photonic.scenario._scenario import active_key, located, reads
+from ns3_photonic.scenario.schema import PARAMETERS, Key
 from ns3_photonic.sweeps.runner import NO_EFFECT, PreparedSweep
 from ns3_photonic.sweeps.spec import LABEL, SweepSpec
 from photonic_plots import Sweep
@@ -46,7 +46,7 @@ class BreakEven:
     value: float | None
     """Where the means are equal; None if that is outside the range searched."""
     low: float | None
-    """The ends of its 95% interval; None where that reaches beyond the range."""
+    """The ends of its 95% interval; None where that reaches beyond the range, and with one seed."""
     high: float | None
     outcome: str
     """The same in a sentence."""
@@ -79,7 +79,8 @@ def break_even(
 
     Args:
         baseline: the dotted keys that make the scenario its rival; by default, no steering.
-        key: what to search. It has to be a time, rate, size or number.
+        key: what to search. It has to be a time, rate, size or number. If the baseline reads it
+            and does not set it, it changes on both sides.
         low, high: the range. For a time, by default 1 ns to ten times the baseline's duration.
         metric: a figure of the summary. A run without it counts as having the highest.
 
@@ -89,13 +90,16 @@ def break_even(
 
     scenario = as_scenario(scenario, fixed)
     rival = dict(flatten({"steering.policy": "none"} if baseline is None else baseline))
-    searched = _searched_key(scenario, key, rival)
+    if (other := scenario.with_values(rival)) == scenario:
+        raise InputError("baseline", "is the scenario itself; is the scenario steered?")
+    facts, others_facts = (_facts(each, progress) for each in (scenario, other))
+    searched = _searched_key(scenario, key, facts["idle_attributes"])
+    is_shared = key not in rival and reads(other, key, others_facts["idle_attributes"])
     ends = [_end(searched, name, value) for name, value in (("low", low), ("high", high))]
     seeds = seeds if isinstance(seeds, int) else list(seeds)
     # That the baseline ignores the settings of its rival is no news.
-    with Simulator() as simulator:
-        facts = Plan.of(scenario.with_values(rival), Inputs(progress)).check(simulator)
-    warned = {text for text in facts["warnings"] if NO_EFFECT in text}
+    warned = {text for text in others_facts["warnings"] if NO_EFFECT in text}
+    warned -= set(facts["warnings"])
     unit, step = _UNITS[searched.kind]
     with (
         folders.chosen(out, f"{scenario.name}-break-even") as folder,
@@ -103,13 +107,15 @@ def break_even(
     ):
 
         def swept(tried: Iterable[float]) -> Sweep:
-            points = [_break_even.BASELINE_RUNS | rival]
-            points += [{LABEL: "tried", key: values.for_file(searched, v)} for v in sorted(tried)]
+            settings = [{key: values.for_file(searched, value)} for value in sorted(tried)]
+            shared = settings if is_shared and settings else [{}]
+            points = [_break_even.BASELINE_RUNS | rival | setting for setting in shared]
+            points += [{LABEL: "tried"} | setting for setting in settings]
             spec = SweepSpec(scenario, points=points, seeds=seeds)
             return PreparedSweep(spec, folder, jobs, False, given=warned).run(scheduler)
 
         sweep = swept([])
-        if metric not in sweep.results or sweep.results[metric].isna().any():
+        if any(map(math.isnan, _figures(sweep, metric)[0])):
             raise InputError("metric", f"not every run of the baseline has a {metric}")
         longest = 10 * sweep.results["end_time_s"].max() / step
         tried = {ends[0] or _SHORTEST_PS, ends[1] or _rounded(searched, longest)}
@@ -126,19 +132,29 @@ def break_even(
             if middles <= tried:
                 break
             tried |= middles
+        has_interval = len(sweep.seeds) > 1
         found = _conclusion(differences, brackets, step)
-        outcome = _sentence(key, metric, differences, found, step, unit)
+        found |= {} if has_interval else {"low": None, "high": None}
+        outcome = _sentence(key, metric, differences, found, has_interval, step, unit)
         record = {"schema_version": 1, "key": key, "metric": metric, "unit": unit}
         folders.write_json(folder / _break_even.FILE, record | found | {"outcome": outcome})
     return BreakEven(**found, outcome=outcome, sweep=sweep)
 
 
-def _searched_key(scenario: Scenario, key: str, rival: Mapping[str, Any]) -> Key:
-    if scenario.with_values(rival) == scenario:
-        raise InputError("baseline", "is the scenario itself; is the scenario steered?")
+def _facts(scenario: Scenario, progress: bool) -> dict[str, Any]:
+    try:
+        with Simulator() as simulator:
+            return Plan.of(scenario, Inputs(progress)).check(simulator)
+    except InputError as error:
+        raise located(error, scenario) from None
+
+
+def _searched_key(scenario: Scenario, key: str, idle: list[str]) -> Key:
     searched = active_key(scenario, key)
-    if not searched or not scenario.uses(key):
+    if not searched or not reads(scenario, key, idle):
         raise InputError(key, "the chosen modes do not use this key")
+    if f".{PARAMETERS}." in key:
+        return replace(searched, kind="int" if type(scenario.get(key)) is int else "float")
     if searched.kind not in _UNITS:
         raise InputError(key, "is no time, rate, size or number, so it cannot be searched")
     return searched
@@ -161,41 +177,56 @@ def _rounded(key: Key, value: float) -> Any:
     return short if key.kind == "float" else round(short)
 
 
-def _differences(sweep: Sweep, tried: list[float], metric: str) -> _Differences:
-    from photonic_plots import mean_interval
-
+def _figures(sweep: Sweep, metric: str) -> Any:
+    """The metric, with a row for each point and a column for each seed."""
     table = sweep.results
     if len(failed := table[table["status"] == "failed"]):
         raise InputError(f"run {failed['run'].iloc[0]}", failed["reason"].iloc[0])
-    baseline, *others = table[metric].to_numpy(float).reshape(-1, len(sweep.seeds))
-    differences = {}
-    for value, figures in zip(tried, others, strict=True):
-        mean, half = mean_interval(figures - baseline)
-        is_whole = not any(map(math.isnan, figures))
-        differences[value] = (mean, half if half > 0 else 0) if is_whole else (math.inf, 0)
+    if metric not in (numbers := table.select_dtypes("number")):
+        guess = nearest(metric, numbers.columns)
+        hint = f"; did you mean {guess}?" if guess else ""
+        raise InputError("metric", f"the summary has no number called {metric}{hint}")
+    if len(cut := table[(table["status"] == "incomplete") & table[metric].notna()]):
+        cause = f"did not complete, so its {metric} cannot be compared: {cut['reason'].iloc[0]}"
+        raise InputError(f"run {cut['run'].iloc[0]}", cause)
+    return table[metric].to_numpy(float).reshape(-1, len(sweep.seeds))
+
+
+def _differences(sweep: Sweep, tried: list[float], metric: str) -> _Differences:
+    from photonic_plots import mean_interval
+
+    figures = _figures(sweep, metric)
+    baselines, others = itertools.cycle(figures[: -len(tried)]), figures[-len(tried) :]
+    differences: _Differences = {}
+    for value, own, baseline in zip(tried, others, baselines, strict=False):
+        own_lacks, baseline_lacks = (any(map(math.isnan, each)) for each in (own, baseline))
+        if own_lacks and baseline_lacks:
+            cause = f"at one value, runs of both sides have no {metric}; search a narrower range"
+            raise InputError(sweep.folder / "results.csv", cause)
+        if own_lacks or baseline_lacks:
+            differences[value] = (math.inf if own_lacks else -math.inf, 0)
+        else:
+            mean, half = mean_interval(own - baseline)
+            differences[value] = (mean, half if half > 0 else 0)
     return differences
 
 
 def _brackets(differences: _Differences) -> list[tuple[float, float] | None]:
     """The neighbours between which the low end, the value itself, and the high end lie."""
     tried = sorted(differences)
+
+    def crossings(halves: int) -> list[tuple[float, float]]:
+        """Where the mean, or an end of its interval, leaves the side of zero that it starts on."""
+        is_below = {value: mean + halves * half < 0 for value, (mean, half) in differences.items()}
+        first, last = is_below[tried[0]], is_below[tried[-1]]
+        pairs = itertools.pairwise(tried)
+        return [(a, b) for a, b in pairs if is_below[a] == first != last == is_below[b]]
+
     side = 1 if differences[tried[0]][0] < 0 else -1
-    if (
-        side * differences[tried[-1]][0] < 0
-        or differences[tried[0]][0] == differences[tried[-1]][0]
-    ):
+    lows, means, highs = map(crossings, (side, 0, -side))
+    if not means:
         return [None] * 3
-
-    def crossings(has_crossed: Callable[[float, float], bool]) -> list[tuple[float, float]]:
-        crossed = {v: has_crossed(side * mean, half) for v, (mean, half) in differences.items()}
-        return [(a, b) for a, b in itertools.pairwise(tried) if crossed[b] and not crossed[a]]
-
-    first, last = (side * differences[v][0] for v in (tried[0], tried[-1]))
-    first_half, last_half = (differences[v][1] for v in (tried[0], tried[-1]))
-    lows = crossings(lambda mean, half: mean + half >= 0) if first + first_half < 0 else []
-    highs = crossings(lambda mean, half: mean - half >= 0) if last - last_half >= 0 else []
-    means = crossings(lambda mean, _: mean >= 0)
-    return [lows[0] if lows else None, means[0] if means else None, highs[-1] if highs else None]
+    return [lows[0] if lows else None, means[0], highs[-1] if highs else None]
 
 
 def _conclusion(
@@ -205,27 +236,29 @@ def _conclusion(
     if not middle:
         return dict.fromkeys(("value", "low", "high"))
     before, after = (differences[value][0] for value in middle)
-    value = middle[0] + (middle[1] - middle[0]) * before / (before - after)
+    share = before / (before - after) if math.isfinite(before - after) else 0.5
+    value = middle[0] + (middle[1] - middle[0]) * share
     return {"value": value * step, "low": low and low[0] * step, "high": high and high[1] * step}
 
 
 def _sentence(
-    key: str, metric: str, differences: _Differences, found: dict[str, Any], step: float, unit: str
+    key: str,
+    metric: str,
+    differences: _Differences,
+    found: dict[str, Any],
+    has_interval: bool,
+    step: float,
+    unit: str,
 ) -> str:
     first, last = (format_quantity(end(differences) * step, unit) for end in (min, max))
     signs = [differences[value][0] < 0 for value in sorted(differences)]
-    side = "below" if signs[0] else "not below"
+    start = f"{metric} is {'below' if signs[0] else 'not below'} the baseline's"
     if found["value"] is None:
-        return f"{metric} is {side} the baseline's with a {key} of both {first} and {last}."
+        return f"No break-even was found: {start} with a {key} of both {first} and {last}."
     value = format_quantity(found["value"], unit)
     low = format_quantity(found["low"], unit) if found["low"] else f"under {first}"
     high = format_quantity(found["high"], unit) if found["high"] else f"over {last}"
-    again = (
-        " It crosses more than once."
-        if sum(a != b for a, b in itertools.pairwise(signs)) > 1
-        else ""
-    )
-    return (
-        f"{metric} is {side} the baseline's up to a {key} of {value} "
-        f"(95% interval: {low} to {high}).{again}"
-    )
+    interval = f"95% interval: {low} to {high}" if has_interval else "one seed gives no interval"
+    crosses_again = sum(a != b for a, b in itertools.pairwise(signs)) > 1
+    again = " It crosses more than once." if crosses_again else ""
+    return f"{start} up to a {key} of {value} ({interval}).{again}"

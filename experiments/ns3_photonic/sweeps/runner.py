@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections import Counter
 from collections.abc import Generator, Iterable, Iterator, Mapping
@@ -24,6 +25,9 @@ if TYPE_CHECKING:
     from distributed import Client
 
 _MOST_WARNINGS_SHOWN = 5
+_NUMBER = re.compile(r"\b\d[\d.,]*(e[-+]?\d+)?\b")
+_UNFINISHED = "unfinished"
+"""Stands among the warnings given for that of unfinished runs, whose numbers change."""
 NO_EFFECT = " has no effect: "
 """What stands between a key and the reason in the simulator's warning that it is idle."""
 
@@ -132,14 +136,18 @@ class PreparedSweep:
         for text, count in warnings.most_common():
             if text not in self._given:
                 # Keys that are idle for one reason share a line, which leaves room for the rest.
+                # So do warnings that differ only in their numbers.
                 reason = text.partition(NO_EFFECT)[2]
-                lines.setdefault((count, reason or text), []).append(text)
+                kind = (count, reason) if reason else (0, _NUMBER.sub("", text))
+                lines.setdefault(kind, []).append(text)
         for (count, _), texts in list(lines.items())[:_MOST_WARNINGS_SHOWN]:
             self._given.update(texts)
-            others = ", ".join(text.partition(NO_EFFECT)[0] for text in texts[1:])
-            display.warn(
-                f"{where.format(count)}: {texts[0]}" + (others and f" (likewise {others})")
-            )
+            if count:
+                others = ", ".join(text.partition(NO_EFFECT)[0] for text in texts[1:])
+            else:
+                others = f"{len(texts) - 1:,} with other numbers" if texts[1:] else ""
+            line = f"{where.format(warnings[texts[0]])}: {texts[0]}"
+            display.warn(line + (others and f" (likewise {others})"))
         if len(lines) > _MOST_WARNINGS_SHOWN:
             display.warn(
                 f"{len(lines) - _MOST_WARNINGS_SHOWN:,} more are in the runs' summary.json"
@@ -157,7 +165,7 @@ class PreparedSweep:
 
     def _check(self, points: list[Point]) -> Iterator[tuple[Point, dict[str, Any]]]:
         """Has the simulator validate each point, and yields what it says."""
-        simulator = Simulator()
+        simulator = Simulator(self._spec.wall_limit_s)
 
         def check(item: tuple[Point, Plan]) -> tuple[Point, dict[str, Any]]:
             point, plan = item
@@ -166,7 +174,7 @@ class PreparedSweep:
             except InputError as error:
                 raise self._located(error, point) from None
             except SimulatorError:
-                return point, {}  # Its runs will crash too, and their rows will say how.
+                return point, {}  # Its runs will crash or hang too, and their rows will say how.
 
         plans = ((point, self._plan(point, self._spec.seeds[0])) for point in points)
         with (
@@ -206,10 +214,13 @@ class PreparedSweep:
             for key in idle
             if key != LABEL and key in self._used
         ]
-        for text in [*texts, tables.describe_unfinished(result)]:
-            if text and text not in self._given:
+        for text in texts:
+            if text not in self._given:
                 self._given.add(text)
                 display.warn(text)
+        if _UNFINISHED not in self._given and (unfinished := tables.describe_unfinished(result)):
+            self._given.add(_UNFINISHED)
+            display.warn(unfinished)
         return result
 
     def _outcomes(self, names: list[str], client: Client | None) -> Generator[local.Outcome]:
