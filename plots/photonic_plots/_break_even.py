@@ -33,7 +33,7 @@ def break_even(sweep: Sweep, *, ax: Axes | None = None) -> Figure:
     """Each value that `ns3_photonic.break_even` tried, against the baseline, and what it found."""
     found = finding(sweep)
     key, metric, unit = found["key"], found["metric"], found["unit"]
-    rows = ratios(paired(sweep.results, [], BASELINE_RUNS, metric), [key], metric)
+    rows = ratios(paired(sweep.results, [key], BASELINE_RUNS, metric), [key], metric)
     rows["place"] = [(parse_quantity(value) or [np.nan])[0] for value in rows[key]]
     rows = rows.sort_values("place")
     figure, ax = axes(ax)
@@ -44,6 +44,7 @@ def break_even(sweep: Sweep, *, ax: Axes | None = None) -> Figure:
     if found["value"] is not None:
         label = f"break-even, {format_quantity(found['value'], unit)}"
         ax.axvline(found["value"], color=PALETTE[1], label=label)
+    if found["value"] is not None and len(sweep.seeds) > 1:
         low, high = found["low"] or ax.get_xlim()[0], found["high"] or ax.get_xlim()[1]
         ax.axvspan(low, high, color=PALETTE[1], alpha=0.18, linewidth=0, label="95% interval")
     if rows[metric].max() > 10 * rows[metric].min() > 0:

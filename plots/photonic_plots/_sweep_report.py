@@ -82,11 +82,9 @@ def _search(sweep: Sweep) -> list[Section]:
     found = _break_even.finding(sweep)
     key, metric, baseline = found["key"], found["metric"], _break_even.BASELINE_RUNS
     value, low, high = (format_quantity(found[k], found["unit"]) for k in ("value", "low", "high"))
-    headlines = {
-        f"Break-even {describe(key).name.lower()}": value,
-        "95% interval, from": low,
-        "95% interval, to": high,
-    }
+    headlines = {f"Break-even {describe(key).name.lower()}": value}
+    if len(sweep.seeds) > 1:
+        headlines |= {"95% interval, from": low, "95% interval, to": high}
     caption = "Whiskers are 95% intervals, with the runs of each seed paired."
     means = partial(sweeps.means_table, sweep, metric, by=sweep.varied, baseline=baseline)
     return [

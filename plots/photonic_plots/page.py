@@ -21,6 +21,8 @@ from photonic_plots.style import FORMATS, render, save
 from photonic_plots.units import choose, describe, format_quantity
 
 _MOST_ROWS = 500
+_MOST_ROWS_IN_VIEW = 48
+_LONGEST_UNBROKEN = 24
 _CHARACTERS_ACROSS = 132
 _CELL_PADDING = 3
 _SIGNATURE = b'<meta name="generator" content="ns3-photonic">'
@@ -115,13 +117,22 @@ def _table(frame: pd.DataFrame) -> dict[str, Any]:
         for index, (name, unit) in enumerate(quantities)
     ]
     numeric = [
-        all(re.match(r"[-+−]?\d[^_]{,32}$|(–|yes|no|)$", cell) for cell in cells[1:])
+        all(re.match(r"[-+−]?\d[^_]{,32}$|(–|yes|no|fails|)$", cell) for cell in cells[1:])
         for cells in columns
     ]
-    # Headings and texts wrap between their words, and numbers do not.
+    # Headings and long texts wrap between their words, and numbers do not.
     widths = [
         _CELL_PADDING
-        + max(map(len, [*cells[0].split(), *(c if whole else c[:24] for c in cells[1:]), ""]))
+        + max(
+            map(
+                len,
+                [
+                    *cells[0].split(),
+                    *(c if whole else c[:_LONGEST_UNBROKEN] for c in cells[1:]),
+                    "",
+                ],
+            )
+        )
         for cells, whole in zip(columns, numeric, strict=True)
     ]
     return {
@@ -134,6 +145,8 @@ def _table(frame: pd.DataFrame) -> dict[str, Any]:
         ],
         "shown": min(len(frame), _MOST_ROWS),
         "total": len(frame),
+        "scrolls": len(frame) > _MOST_ROWS_IN_VIEW,
+        "short": _LONGEST_UNBROKEN,
     }
 
 

@@ -3,16 +3,15 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from photonic_plots._machine import job_gantt, machine_use
 from photonic_plots._messages import message_tails, slowdown, slowdown_table, tails_table
+from photonic_plots._over_time import over_time
 from photonic_plots._sections import HEADLINES, flatten, plot, scenario_code, table
 from photonic_plots._sweep_report import sweep_sections as sweep_sections
 from photonic_plots._transport import queue_depth, queue_table, retransmission_table, sequence
@@ -20,15 +19,13 @@ from photonic_plots.benes import benes_fabric
 from photonic_plots.distributions import link_utilization, message_times
 from photonic_plots.errors import NothingToPlotError, ResultsError
 from photonic_plots.matrices import circuit_matrix, traffic_matrix
-from photonic_plots.network import link_loads, topology
+from photonic_plots.network import topology
 from photonic_plots.page import (
     Code,
     Headlines,
     Item,
     Notice,
-    Plot,
     Section,
-    Steps,
     cell_text,
     write_page,
 )
@@ -76,8 +73,6 @@ _RUN_FIGURES: dict[str, list[tuple[Callable[[Run], Figure], str]]] = {
     ],
 }
 _MOST_RECORDS_AS_COLUMNS = 6
-_MOST_STEPS = 12
-_MOST_DRAWN_LINKS = 30_000
 _MOST_LISTED = 10
 _MOST_COMPARED_NETWORKS = 3
 
@@ -120,41 +115,6 @@ def _records(records: pd.DataFrame) -> list[Item]:
     alike = [key for key in records.columns if records[key].nunique(dropna=False) == 1]
     common = "; ".join(f"{describe(key).name}: {texts(key, 1)[0]}" for key in alike)
     return [*([f"The same in all rows. {common}."] if alike else []), records.drop(columns=alike)]
-
-
-def _spans(run: Run) -> list[tuple[float, float]]:
-    """Times between which the circuits stand still, cut shorter if loads were recorded."""
-    end = run.summary.get("end_time_s") or 0
-    edges = np.unique([0, *run.circuits["time_s"], end])
-    most = int(np.clip(_MOST_DRAWN_LINKS // max(1, len(run.links)), 3, _MOST_STEPS))
-    spans = list(pairwise(edges[edges <= end]))
-    if len(spans) > most:
-        return [spans[index] for index in np.linspace(0, len(spans) - 1, most).round().astype(int)]
-    while 0 < len(spans) < most and not run.link_series.empty:
-        first, last = max(spans, key=lambda span: span[1] - span[0])
-        index = spans.index((first, last))
-        spans[index : index + 1] = pairwise([first, (first + last) / 2, last])
-    return spans
-
-
-def _over_time(run: Run) -> list[Item]:
-    spans = _spans(run)
-    if len(spans) < 2 or run.nodes.empty:
-        return []
-    plots = {}
-    has_loads = not run.link_series.empty
-    for number, (start, end) in enumerate(spans, 1):
-        figure = link_loads(run, start, end) if has_loads else topology(run, time=start)
-        first, last = format_quantity(start, "s"), format_quantity(end, "s")
-        plots[f"{number}: {first}"] = Plot(figure, f"From {first} to {last}.")
-    words = ["Choose a time, and step with the arrow keys."]
-    if has_loads:
-        words.append("A line has the colour of its busiest link; grey ones carried nothing.")
-    else:
-        words.append("With record.link_series = true, the links also show their loads.")
-    if (settings := run.circuits["time_s"].nunique()) > len(spans):
-        words.append(f"These are {len(spans)} of the {settings:,} settings of the circuits.")
-    return [" ".join(words), Steps(plots)]
 
 
 def _jobs(run: Run) -> list[Item]:
@@ -212,7 +172,7 @@ def run_sections(run: Run) -> list[Section]:
             for each in plot(partial(draw, run), caption, draw.__name__.strip("_"))
         ]
         sections.append(Section(title, *plots, *tables.get(title, [])))
-    sections.append(Section("Over time", *_over_time(run)))
+    sections.append(Section("Over time", *over_time(run)))
     if not run.reconfigurations.empty:
         sections.append(Section("Reconfigurations", *_records(run.reconfigurations)))
     if len(run.jobs) > 1:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import tomllib
 import warnings
 from collections.abc import Iterator, Sequence
@@ -13,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from photonic_plots import _integrity, _reading
 from photonic_plots._reading import SCHEMA_VERSION as SCHEMA_VERSION
 from photonic_plots._reading import Folder as Folder
-from photonic_plots.errors import ResultsError, ResultsWarning
+from photonic_plots.errors import NothingToPlotError, ResultsError, ResultsWarning
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -250,11 +251,27 @@ class Run:
 
     def circuits_at(self, time: float | None = None) -> pd.DataFrame:
         """The circuits that stood at a time, by default at the end, with `ocs`, `src` and `dst`."""
-        if not self.has("circuits"):
+        known = self._circuits_known_until
+        if time is not None and known < time < self.summary.get("end_time_s", math.inf):
+            cause = (
+                "a rotor network's circuits change with each slot, and are in schedule.csv"
+                if self.has("schedule")
+                else f"the circuits after {known:g} s were not recorded; raise steering.log_limit"
+            )
+            raise NothingToPlotError(f"{self.folder}: {cause}")
+        if not self.has("circuits") or (math.inf if time is None else time) > known:
             return self.links[self.links["ocs"] >= 0]
         made = self.circuits if time is None else self.circuits[self.circuits["time_s"] <= time]
         replaced = [made.duplicated(["ocs", port], keep="last") for port in ("input", "output")]
         return made[~(replaced[0] | replaced[1])]
+
+    @cached_property
+    def _circuits_known_until(self) -> float:
+        if self.has("schedule"):
+            return -math.inf
+        if len(self.reconfigurations) < (self.summary.get("reconfigurations") or 0):
+            return float(max(self.circuits["time_s"], default=-math.inf))
+        return math.inf
 
     @property
     def reconfigurations(self) -> pd.DataFrame:

@@ -105,7 +105,7 @@ def label_axis(axis: Axis, quantity: Quantity) -> None:
     if axis.get_scale() == "log":
         if high / low < 4:
             axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-        elif high / low < 60:
+        elif high / low < 100:
             axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         else:
             axis.set_major_locator(LogLocator(numticks=8))

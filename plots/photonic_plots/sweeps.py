@@ -146,7 +146,8 @@ def _label_numbers(ax: Axes, key: str, sizes: list[float], unit: str) -> None:
             ax.set_xscale("log")
     label_axis(ax.xaxis, Quantity(describe(key).name, unit or describe(key).unit))
     places = np.log(ordered) if ax.get_xscale() == "log" else ordered
-    if len(ordered) < 2 or np.diff(places).min() > np.ptp(places) / 9:
+    longest = max(len(format_quantity(size, unit)) for size in ordered)
+    if len(ordered) < 2 or np.diff(places).min() > np.ptp(places) * max(longest / 54, 1 / 9):
         ax.xaxis.set_major_locator(FixedLocator(list(ordered)))
         ax.xaxis.set_minor_locator(NullLocator())
     elif ax.get_xscale() == "linear" and not unit and np.all(ordered % 1 == 0):
@@ -170,7 +171,8 @@ def _finish(
         ax.autoscale_view(scalex=False)
     label_axis(ax.yaxis, y)
     handles = ax.get_legend_handles_labels()[0] + ([note] if rows["partial"].any() else [])
-    add_legend(ax, literal(", ".join(describe(key).name for key in by), 70) or None, handles)
+    title = "" if by == ["label"] else ", ".join(describe(key).name for key in by)
+    add_legend(ax, literal(title, 70) or None, handles)
 
 
 @styled

@@ -35,6 +35,7 @@ _WORDS = {
         for word in ("OCS", "RTO", "RTT", "TCP", "CPU", "ToR", "ToRs", "AWGR", "PFC", "ECN")
     },
     "utilization": "utilisation",
+    "usd": "(USD)",
 }
 _FEMTO = {prefix: 1000 ** (power + 5) for power, prefix in _PREFIXES.items()} | {"u": 10**9}
 _DIMENSIONS = [

@@ -10,6 +10,7 @@ from matplotlib import colormaps
 
 import photonic_plots as plots
 from photonic_plots import series
+from photonic_plots._over_time import over_time
 
 MESSAGES = "job,src,dst,src_host,dst_host,bytes,kind,start_s,end_s,ideal_s,slowdown "
 
@@ -150,6 +151,9 @@ def test_a_report_steps_through_circuits_and_loads(write_run):
     sections = plots.run_sections(plots.Run(write_run("plain")))
     (steps,) = [item for each in sections for item in each.items if isinstance(item, plots.Steps)]
     assert list(steps.plots) == ["1: 0 s", "2: 2 s"]
+    (steps,) = [item for item in over_time(run) if isinstance(item, plots.Steps)]
+    dark = [label for label, plot in steps.plots.items() if "in an outage" in plot.caption]
+    assert (len(steps.plots), dark) == (12, ["4: 1 s", "5: 1.333 s", "6: 1.667 s"])
 
 
 def test_a_wide_table_is_cut_into_parts_that_keep_its_first_column(tmp_path):
