@@ -29,7 +29,7 @@ format: dev
 
 sanitize: dev
 	cmake -S . -B build-sanitize -G Ninja -DPython_EXECUTABLE=$(CURDIR)/$(BIN)/python \
-	    -DCMAKE_CXX_FLAGS="-g1 -fsanitize=address,undefined -fno-sanitize-recover=all"
+	    -DCMAKE_UNITY_BUILD=ON -DCMAKE_CXX_FLAGS="-g1 -fsanitize=address,undefined -fno-sanitize-recover=all"
 	cmake --build build-sanitize --target photonic-tests
 	PHOTONIC_BUILD=build-sanitize $(BIN)/pytest -n auto tests/test_ns3_suites.py
 
