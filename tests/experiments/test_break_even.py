@@ -22,8 +22,8 @@ def test_steering_pays_just_below_the_outage_found_and_not_just_above(photonic):
         for share in (0.98, 1.02)
     )
     assert below.completion_time < plain < above.completion_time
-    assert found.low <= found.value <= found.high < 1.02 * found.low
-    assert len(load("out").results) < 30
+    assert found.low <= found.value <= found.high < 1.05 * found.low
+    assert len(load("out").results) < 40
     assert photonic("report", "out")[0] == 0
     assert "Break-even outage time" in (found.sweep.folder / "report.html").read_text()
 

@@ -311,9 +311,17 @@ def test_an_ocs_port_draws_what_its_device_does(run, changes, watts):
     assert result.summary["static_power_w"] - without == pytest.approx(16 * watts)
 
 
-def test_a_sprayed_message_does_not_beat_its_ideal_time(run):
-    result = run(photonic.example("direct-connect"), {"steering.policy": "none"})
-    assert result.messages["slowdown"].min() > 0.99
+def test_the_ideal_time_of_a_sprayed_message_counts_both_of_a_hosts_links(run, tmp_path):
+    rows = [f"{host},{switch},10Gbps,1ns" for host in ("h0", "h1") for switch in ("s0", "s1")]
+    (tmp_path / "twin.csv").write_text("\n".join(["a,b,rate,delay", *rows]))
+    scenario = {
+        "network": {"topology": "file", "file": str(tmp_path / "twin.csv")},
+        "transport": {"kind": "lossless"},
+        "workload": {"pattern": "shift", "message_size": "10MB"},
+    }
+    messages = run(scenario).messages
+    assert list(messages["ideal_s"]) == pytest.approx([10e6 * 8 / 20e9] * 2, rel=0.07)
+    assert messages["slowdown"].between(0.999, 1.05).all()
 
 
 def test_a_failure_after_the_end_is_warned_of(run):
@@ -327,7 +335,7 @@ def test_a_failure_after_the_end_is_warned_of(run):
     "network",
     [
         {"topology": "fat-tree", "taper": 4},
-        {"topology": "dragonfly", "routers_per_group": 3, "routing": "valiant"},
+        {"topology": "dragonfly", "routers_per_group": 3, "routing": "k-shortest"},
     ],
 )
 def test_packets_on_a_detour_get_home_when_the_failure_is_mended(run, network, transport):

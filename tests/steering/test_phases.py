@@ -129,7 +129,9 @@ def test_everything_arrives_and_nothing_is_lost(
     summary = run(RAILS, changes).summary
     assert summary["bytes_delivered"] == summary["bytes_offered"] > 0
     if transport != "tcp":
-        assert summary["frames_dropped"] == summary["retransmissions"] == 0
+        assert summary["frames_dropped"] == summary["timeouts"] == 0
+        # Between rails a route may change under a transfer, and its packets overtake each other.
+        assert summary["retransmissions"] == 0 or shape[1] > 1
 
 
 def test_a_phase_with_too_many_peers_is_named(run):

@@ -12,6 +12,7 @@ from ns3_photonic.running._policy_process import PolicyProcess
 from ns3_photonic.running.runner import planned
 from ns3_photonic.running.simulator import encode
 from ns3_photonic.scenario import Scenario
+from ns3_photonic.scenario._scenario import sets_seed
 from ns3_photonic.scenario.toml_files import parse_assignments
 from photonic_traces import TraceError
 
@@ -21,7 +22,7 @@ _REQUESTS, _POLICIES = 0, 3
 
 def _seeded(scenario: Scenario, run_number: int) -> Scenario:
     """ns-3's run number, which --RngRun sets, is the seed of a scenario that has none."""
-    if not any("seed" in section.given for section in scenario.sections if not section.name):
+    if not sets_seed(scenario):
         return scenario.with_values({"seed": run_number})
     if run_number not in (1, seed := scenario["seed"]):
         display.warn(f"ns-3's run number, {run_number}, is not used: the scenario's seed is {seed}")

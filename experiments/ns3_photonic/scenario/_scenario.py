@@ -262,6 +262,11 @@ def attachments(scenario: Scenario) -> list[Attachment]:
     return [value for value in given if isinstance(value, Attachment)]
 
 
+def sets_seed(scenario: Scenario) -> bool:
+    """Whether the seed was given, rather than left to its default."""
+    return any("seed" in section.given for section in scenario.sections if not section.name)
+
+
 def active_key(scenario: Scenario, dotted: str) -> Key | None:
     """The chosen components' key of a name, if they have one."""
     sections, name, _ = scenario._find(dotted)
