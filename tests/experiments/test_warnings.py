@@ -67,3 +67,11 @@ def test_warnings_that_differ_in_their_numbers_share_a_line(tiny, capsys):
     sweep(tiny, {"network.ecn_threshold": ["10MB", "20MB", "30MB"]}, fixed=marks)
     (line,) = [each for each in capsys.readouterr().err.splitlines() if "is not below" in each]
     assert line.endswith("(likewise 2 with other numbers)")
+
+
+@pytest.mark.parametrize(("policies", "warns"), [(["none"], True), (["none", "max-weight"], False)])
+def test_steering_keys_warn_only_if_no_point_steers(capsys, policies, warns):
+    scenario = {"network": {"ocs_radix": 4}, "steering": {"trigger": "periodic"}}
+    sweep(scenario, {"steering.policy": policies}, fixed={"workload.message_size": 100})
+    said = capsys.readouterr().err
+    assert ("network.ocs_radix has no effect" in said) == ("steering.trigger" in said) == warns

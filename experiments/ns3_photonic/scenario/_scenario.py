@@ -182,9 +182,10 @@ class Scenario:
                 for key, value in section.active.items():
                     if key.function and key.option(value) is key.function:
                         lines.append(f"{key.name}=max-weight")  # It too steers by the demand.
-                    elif key.attribute and not key.block and key.name != schema.PARAMETERS:
-                        if not values.names_a_file(key, value):
-                            lines.append(f"{key.name}={values.for_simulator(key, value)}")
+                    elif key.block or key.name == schema.PARAMETERS:
+                        continue
+                    elif key.attribute and not values.names_a_file(key, value):
+                        lines.append(f"{key.name}={values.for_simulator(key, value)}")
         done = subprocess.run(
             [native_files.simulator(), "--check"],
             input="\n".join(lines),

@@ -27,8 +27,7 @@ class Workload:
     def scenario(self, placement: str | None = None) -> dict[str, Any]:
         """The jobs at saturation on a k-ary 3-tree, as in section 7 of the paper."""
         sides = dict.fromkeys(["pods", "tors_per_pod", "hosts_per_tor", "aggs_per_pod"], self.arity)
-        saturated = {"compute_scale": 0, "time_scale": 0, "placement": placement or self.placement}
-        jobs = [job | saturated for job in self.jobs]
+        jobs = [job | {"placement": placement or self.placement} for job in self.jobs]
         return {
             "network": sides
             | {"ocs_radix": 16, "link_rate": f"{_LINK_BPS:.0f}bps", "link_delay": "10ns"},
@@ -78,7 +77,7 @@ def _recorded(trace: Path) -> Workload:
     arity = 2
     while arity**3 < facts["ranks"]:
         arity += 1
-    job = {"trace": str(trace)}
+    job = {"trace": str(trace), "compute_scale": 0, "time_scale": 0}
     if facts["format"].startswith(("dumpi", "goal")):
         return Workload([job], arity, "random")
     capacity = facts["ranks"] * _LINK_BPS / 8 * (facts["duration_s"] or 0)

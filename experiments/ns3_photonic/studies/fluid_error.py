@@ -100,7 +100,7 @@ def _ratios(runs: pd.DataFrame) -> pd.DataFrame:
 def _by_size(ratios: pd.DataFrame) -> pd.DataFrame:
     table = plots.means_table(ratios, _RATIO, by=["Workload", "Policy", "Messages"])
     wide = table.pivot(index=["Workload", "Policy"], columns="Messages", values=_RATIO)
-    return wide[table["Messages"].unique()].rename_axis(columns=None)
+    return wide.reindex(columns=table["Messages"].unique()).rename_axis(columns=None)
 
 
 def report(results: dict[str, plots.Sweep], options: Options) -> list[plots.Section]:

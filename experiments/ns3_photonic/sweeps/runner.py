@@ -30,6 +30,7 @@ _UNFINISHED = "unfinished"
 """Stands among the warnings given for that of unfinished runs, whose numbers change."""
 NO_EFFECT = " has no effect: "
 """What stands between a key and the reason in the simulator's warning that it is idle."""
+_UNSTEERED = re.compile(NO_EFFECT + '.*policy (is )?"none"')
 
 
 def sweep(
@@ -119,6 +120,9 @@ class PreparedSweep:
             self._memory_per_run = max(self._memory_per_run, int(facts.get("memory_bytes", 0)))
             warnings.update(facts.get("warnings", []))
             idle[id(point)] = list(map(sys.intern, facts.get("idle_attributes", [])))
+        self._has_steered_points = any(
+            point.scenario.get("steering.policy") not in (None, "none") for point in points
+        )
         self._given = set() if given is None else given
         """The warnings that have been given, perhaps by an earlier sweep."""
         for key in spec.varied:
@@ -134,7 +138,10 @@ class PreparedSweep:
         """Gives the most frequent of the warnings that are new."""
         lines: dict[tuple[int, str], list[str]] = {}
         for text, count in warnings.most_common():
-            if text not in self._given:
+            # A plain network is there to be compared with those that the steering keys are for.
+            if text not in self._given and not (
+                self._has_steered_points and _UNSTEERED.search(text)
+            ):
                 # Keys that are idle for one reason share a line, which leaves room for the rest.
                 # So do warnings that differ only in their numbers.
                 reason = text.partition(NO_EFFECT)[2]

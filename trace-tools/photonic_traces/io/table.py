@@ -178,7 +178,7 @@ class Table:
         return bool(self.heading) and len(self.heading[-1].cells) - self._margin == width
 
     def _usual_mark(self, text: str, whole: bool, doubted: str) -> str | None:
-        """Return the decimal mark of a number like 1.250 where no other shows it, if one is usual."""
+        """Return the usual decimal mark, if any, of a number like 1.250 where no other shows it."""
         if "," in text:
             if self.separator != ",":
                 return None
