@@ -34,6 +34,7 @@ namespace
 
 constexpr int BAD_INPUT = 2;
 constexpr int UNDELIVERED = 3;
+constexpr int THROWN = 4;
 
 struct Options
 {
@@ -208,5 +209,9 @@ main(int argc, char** argv)
     {
         std::fputs("error: workload: the run needs more memory than this machine allows\n", stderr);
         Exit(BAD_INPUT);
+    }
+    catch (const std::exception& error)
+    {
+        Fail(THROWN, error.what());
     }
 }

@@ -12,7 +12,8 @@ _STANDARD_LIBRARY = f"{Path(os.__file__).parent}{os.sep}"
 
 def is_installed(file: str) -> bool:
     """Whether a file is part of Python or of an installed package."""
-    return file.startswith(_STANDARD_LIBRARY) or "-packages/" in file
+    is_package = "/site-packages/" in file or "/dist-packages/" in file
+    return is_package or file.startswith(_STANDARD_LIBRARY)
 
 
 def modules() -> Iterator[tuple[ModuleType, str]]:

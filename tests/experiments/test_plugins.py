@@ -106,3 +106,48 @@ def test_plugins_keep_their_own_functions_and_may_not_share_a_name():
     assert set((circuits["dst"].map(pod) - circuits["src"].map(pod)) % 4) == {2}
     with pytest.raises(InputError, match='two components are named "rotor"'):
         check({"plugins": [plugin("rotor", 1)]})
+
+
+def test_an_exception_of_a_plugin_comes_back_with_its_message():
+    thrower = POLICY.replace(
+        "return Circuits", 'throw std::runtime_error("my own"); return Circuits'
+    )
+    Path("ahead.cc").write_text(thrower)
+    with pytest.raises(InputError, match="plugins: an exception was thrown: my own"):
+        run(Scenario(SMALL, plugins=["ahead.cc"], steering={"policy": "ahead"}))
+
+
+def test_a_congestion_control_gets_what_it_asks_for():
+    def control(name, base, body=""):
+        return f"""struct {name} : {base} {{
+            static TypeId GetTypeId() {{
+                static auto id =
+                    TypeId("ns3::Tcp{name}").SetParent<{base}>().AddConstructor<{name}>();
+                return id;
+            }}
+            Ptr<TcpCongestionOps> Fork() override {{ return CopyObject<{name}>(this); }}
+            {body}
+        }};
+        NS_OBJECT_ENSURE_REGISTERED({name});
+        """
+
+    init = "void Init(Ptr<TcpSocketState> state) override { state->%s; }"
+    Path("own.cc").write_text(
+        '#include "ns3/tcp-cubic.h"\nusing namespace ns3;\n'
+        + control("Marked", "TcpNewReno", init % "m_useEcn = TcpSocketState::On")
+        + control("Paced", "TcpNewReno", init % "m_pacing = true")
+        + control("Cubical", "TcpCubic")
+    )
+    scenario = Scenario(plugins=["own.cc"], workload={"pattern": "incast", "message_size": "200KB"})
+
+    def outcome(name, changes):
+        summary = run(scenario, {"transport.congestion_control": name} | changes).summary
+        return summary["completion_time_s"], summary["ecn_marks"], summary["peak_queue_bytes"]
+
+    plain = outcome("newreno", {})
+    assert outcome("marked", {}) == outcome("newreno", {"transport.ecn": True}) != plain
+    assert outcome("paced", {}) == outcome("newreno", {"transport.pacing": True}) != plain
+    with pytest.raises(InputError, match="ecn: cannot be off with marked"):
+        outcome("marked", {"transport.ecn": False})
+    (warning,) = check(scenario, {"transport.congestion_control": "cubical"})["warnings"]
+    assert "compare it with a subclass that changes nothing" in warning

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import ns3_photonic
-from ns3_photonic import InputError, Scenario, check, run, sweep
+from ns3_photonic import InputError, Scenario, _user_code, check, run, sweep
 
 TREE = {
     "network": {"pods": 4, "tors_per_pod": 2, "hosts_per_tor": 2, "aggs_per_pod": 2, "taper": 4},
@@ -222,3 +222,8 @@ def test_a_module_that_no_import_statement_names_is_warned_of():
     write("import importlib\nchoose = importlib.import_module('hid' + 'den').choose")
     (warning,) = run(TREE, OURS).summary["warnings"]
     assert "hidden.py, of which the run has no copy" in warning
+
+
+def test_only_pythons_own_folders_hold_installed_packages():
+    assert _user_code.is_installed(pytest.__file__)
+    assert not _user_code.is_installed("/home/someone/my-packages/policy.py")

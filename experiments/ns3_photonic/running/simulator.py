@@ -27,7 +27,7 @@ OnProgress = Callable[[float, float], None]
 OnOutput = Callable[[str], None]
 """Takes a warning as it arises, or a line that a plugin or ns-3's log has printed."""
 
-_DONE, _BAD_INPUT, _UNDELIVERED = 0, 2, 3
+_DONE, _BAD_INPUT, _UNDELIVERED, _THROWN = 0, 2, 3, 4
 # These would change a run behind the back of its scenario.
 _HIDDEN_VARIABLES = ("NS_ATTRIBUTE_DEFAULT", "NS_GLOBAL_VALUE")
 
@@ -217,7 +217,7 @@ class Simulator:
             return reply
         if is_late and reply.status < 0:
             raise SimulatorError(f"stopped at the wall-time limit of {wall_limit_s:g} s")
-        raise _failure(reply.status, list(reply.lines))
+        raise _failure(reply.status, list(reply.lines), "\nplugin=" in f"\n{settings}")
 
 
 def check(settings: str) -> dict[str, Any]:
@@ -226,11 +226,13 @@ def check(settings: str) -> dict[str, Any]:
         return simulator.check(settings)
 
 
-def _failure(status: int, lines: list[str]) -> Exception:
+def _failure(status: int, lines: list[str], has_plugins: bool) -> Exception:
     errors = [line.removeprefix("error: ") for line in lines if line.startswith("error: ")]
     if status == _BAD_INPUT and errors:
         place, _, cause = errors[-1].partition(": ")
         return InputError(place, cause) if cause else InputError("", place)
+    if status == _THROWN and errors and has_plugins:
+        return InputError("plugins", f"an exception was thrown: {errors[-1]}")
     if status == -signal.SIGKILL:
         return SimulatorError("the simulator was killed, perhaps for lack of memory")
     ending = f"died: {signal.strsignal(-status)}" if status < 0 else f"exited with status {status}"

@@ -83,6 +83,34 @@ IsKindOf(TypeId type, TypeId base)
     return type == base || type.IsChildOf(base);
 }
 
+/// What a congestion control asks of its connections.
+struct Wishes
+{
+    bool needsEcn;
+    bool needsPacing;
+    bool setsRate; ///< It has CongControl, and so may choose a pacing rate.
+};
+
+/// @return what a control turns on in Init, as is ns-3's way
+Wishes
+AskControl(const ObjectFactory& factory, uint32_t mtu)
+{
+    // It asks only once it runs, and making one would use up a random stream.
+    if (factory.GetTypeId() == TcpBbr::GetTypeId())
+    {
+        return {false, true, true};
+    }
+    const auto control = factory.Create<TcpCongestionOps>();
+    const auto state = CreateObject<TcpSocketState>();
+    state->m_segmentSize = mtu - HEADER_BYTES;
+    state->m_pacing = IsKindOf(factory.GetTypeId(), TcpBbr::GetTypeId());
+    control->Init(state);
+    return {state->m_useEcn == TcpSocketState::On ||
+                IsKindOf(factory.GetTypeId(), TcpDctcp::GetTypeId()),
+            state->m_pacing,
+            control->HasCongControl()};
+}
+
 void
 RequireSegments(const std::string& key, uint32_t buffer, uint32_t mss)
 {
@@ -257,16 +285,17 @@ TcpTransport::GetTypeId()
                 MakeAutoChecker(flag))
             .AddAttribute("Ecn",
                           "Whether switches may mark segments to signal congestion. auto is on "
-                          "for dctcp only, which needs it.",
+                          "for dctcp, and for a control of your own that turns it on in Init.",
                           automatic,
                           MakeAutoAccessor<BooleanValue>(&TcpTransport::m_ecn, flag),
                           MakeAutoChecker(flag))
-            .AddAttribute("Pacing",
-                          "Whether a window is spread over the round trip. auto is on for bbr "
-                          "only, which needs it.",
-                          automatic,
-                          MakeAutoAccessor<BooleanValue>(&TcpTransport::m_pacing, flag),
-                          MakeAutoChecker(flag))
+            .AddAttribute(
+                "Pacing",
+                "Whether a window is spread over the round trip. auto is on for bbr, "
+                "and for a control of your own that turns it on in Init or has CongControl.",
+                automatic,
+                MakeAutoAccessor<BooleanValue>(&TcpTransport::m_pacing, flag),
+                MakeAutoChecker(flag))
             .AddAttribute("SmallQueues",
                           "Whether connections take turns at a host's device and queue only a few "
                           "frames there, so that acknowledgements need not wait behind data. auto "
@@ -327,8 +356,7 @@ TcpTransport::Resolve(const Topology::Shape& shape, uint32_t mtu) const
     const bool isLinux = m_profile == Profile::LINUX && settings.hasLinuxRecovery;
 
     settings.congestionControl = FindCongestionControl(m_congestionControl);
-    const bool needsEcn = IsKindOf(settings.congestionControl, TcpDctcp::GetTypeId());
-    const bool needsPacing = IsKindOf(settings.congestionControl, TcpBbr::GetTypeId());
+    const auto wishes = AskControl(GetFactories().Get(settings.congestionControl), mtu);
     // Without the one-way delays that timestamps give them, these two are NewReno.
     const bool needsTimestamps = IsKindOf(settings.congestionControl, TcpLedbat::GetTypeId()) ||
                                  IsKindOf(settings.congestionControl, TcpLp::GetTypeId());
@@ -339,8 +367,9 @@ TcpTransport::Resolve(const Topology::Shape& shape, uint32_t mtu) const
         }
         return isOn.value_or(isNeeded);
     };
-    settings.ecn = resolve("transport.ecn", m_ecn, needsEcn);
-    settings.pacing = resolve("transport.pacing", m_pacing, needsPacing);
+    settings.ecn = resolve("transport.ecn", m_ecn, wishes.needsEcn);
+    settings.pacing = resolve("transport.pacing", m_pacing, wishes.needsPacing) ||
+                      m_pacing.value_or(wishes.setsRate);
     settings.timestamps = resolve("transport.timestamps", m_timestamps, needsTimestamps) ||
                           m_timestamps.value_or(isStock || isLinux);
     settings.maxPacingRate = shape.hostRate;
@@ -456,6 +485,13 @@ TcpTransport::CheckSettings(const TcpSettings& settings, const Topology& topolog
     if (settings.congestionControl != TcpCubic::GetTypeId())
     {
         results.WarnIfSet(*this, {"Hystart"}, "only cubic has it");
+    }
+    if (settings.congestionControl.IsChildOf(TcpCubic::GetTypeId()) &&
+        (settings.hasLinuxRecovery || !settings.hystart))
+    {
+        results.Warn(settings.congestionControl.GetName() +
+                     " is built on ns-3's TcpCubic, from which \"cubic\" differs here; compare it "
+                     "with a subclass that changes nothing, and not with \"cubic\"");
     }
     if (IsKindOf(settings.congestionControl, TcpBbr::GetTypeId()))
     {

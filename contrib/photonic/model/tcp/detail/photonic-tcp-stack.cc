@@ -35,6 +35,7 @@ TcpStack::TcpStack(TcpContext& context, const Topology& topology)
         m_cubic = CreateObject<LinuxCubic>(*model);
     }
     const auto state = CreateObject<TcpSocketState>();
+    state->m_segmentSize = m_rules.mss;
     model->Init(state);
     m_rules.UseState(state);
 
