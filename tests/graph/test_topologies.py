@@ -311,12 +311,13 @@ def test_an_ocs_port_draws_what_its_device_does(run, changes, watts):
     assert result.summary["static_power_w"] - without == pytest.approx(16 * watts)
 
 
-def test_the_ideal_time_of_a_sprayed_message_counts_both_of_a_hosts_links(run, tmp_path):
+@pytest.mark.parametrize("transport", ["lossless", "fluid"])
+def test_the_ideal_time_of_a_sprayed_message_counts_both_of_a_hosts_links(run, tmp_path, transport):
     rows = [f"{host},{switch},10Gbps,1ns" for host in ("h0", "h1") for switch in ("s0", "s1")]
     (tmp_path / "twin.csv").write_text("\n".join(["a,b,rate,delay", *rows]))
     scenario = {
         "network": {"topology": "file", "file": str(tmp_path / "twin.csv")},
-        "transport": {"kind": "lossless"},
+        "transport": {"kind": transport},
         "workload": {"pattern": "shift", "message_size": "10MB"},
     }
     messages = run(scenario).messages

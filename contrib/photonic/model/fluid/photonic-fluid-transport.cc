@@ -142,6 +142,14 @@ FluidTransport::Install(Ptr<Topology> topology)
     }
     const bool splits = Splits(*topology);
     NS_LOG_INFO("Flows are " << (splits ? "split evenly" : "hashed"));
+    for (uint32_t node = 0; splits && node < fabric->GetGraph().GetNodes().size(); ++node)
+    {
+        // The ideal time of a message follows what the switches do.
+        if (auto* each = fabric->GetSwitch(node))
+        {
+            each->PreferSpraying();
+        }
+    }
     auto* controller = dynamic_cast<SteeringController*>(topology->GetCircuitControl());
     m_topology = topology;
     m_network = std::make_unique<FluidNetwork>(
