@@ -1,34 +1,53 @@
 """A sweep relative to a baseline. Runs are paired by seed, which cancels what the seed decides."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from photonic_plots.errors import ResultsError
+from photonic_plots._function_names import function_name
+from photonic_plots.errors import ResultsError, ResultsWarning
 from photonic_plots.intervals import means, require_column
 
 BASELINE = "baseline's value"
 """The column that `paired` adds."""
+_LABEL = "label"
 
 
 def setting_text(value: object) -> str:
-    """A varied key's value as it was written."""
+    """A varied key's value as it was written. A function stands for its name."""
+    if callable(value):
+        return function_name(value)
     if isinstance(value, float | np.floating):
         return "default" if np.isnan(value) else f"{value:.12g}"
     return str(value).lower() if isinstance(value, bool | np.bool_) else str(value)
 
 
 def matching(table: pd.DataFrame, where: Mapping[str, Any]) -> pd.DataFrame:
-    """The runs that have these settings. A function stands for its name."""
+    """The runs that have these settings."""
     for key, value in where.items():
         require_column(table, key)
         settings = table[key].map(setting_text)
-        table = table[settings == setting_text(getattr(value, "__name__", value))]
+        table = table[settings == setting_text(value)]
         if table.empty:
             raise ResultsError(f"{key}: no run has {value!r}, only {', '.join(settings.unique())}")
     return table
+
+
+def unmatched(
+    table: pd.DataFrame, keys: Sequence[str], baseline: Mapping[str, Any]
+) -> dict[str, Any]:
+    """The further settings that all the baseline's runs were given, and some others were not."""
+    base = matching(table, baseline)
+    return {
+        key: base[key].iloc[0]
+        for key in keys
+        if key not in (*baseline, _LABEL, "seed")
+        and base[key].notna().all()
+        and base[key].nunique() == 1 < table[key].nunique(dropna=False)
+    }
 
 
 def paired(
@@ -44,7 +63,15 @@ def paired(
     others = table.drop(base.index)
     if others.empty:
         raise ResultsError("baseline: every run is one of its runs, so none is left to compare")
+    for key, value in unmatched(table, keys, baseline).items():
+        _warn(
+            f"its runs all have {key} = {setting_text(value)}, and are compared with runs that do "
+            f"not; if that is meant, name {key} in the baseline too"
+        )
     shared = ["seed", *(k for k in keys if k != "seed" and base[k].nunique(dropna=False) > 1)]
+    # A label mostly names what the other keys say, and then differs between partners.
+    unlabelled = [key for key in shared if key != _LABEL]
+    shared = shared if base.duplicated(unlabelled).any() else unlabelled
 
     def identities(rows: pd.DataFrame) -> pd.MultiIndex:
         return pd.MultiIndex.from_frame(rows[shared].astype(object).map(setting_text))
@@ -52,7 +79,13 @@ def paired(
     values = base[metric].set_axis(identities(base))
     if values.index.has_duplicates:
         raise ResultsError("baseline: several of its runs have one seed; tell them apart with `by`")
+    if not identities(others).isin(values.index).any():
+        _warn(f"none of its runs has the {', '.join(shared)} of another run, so none is paired")
     return others.assign(**{BASELINE: values.reindex(identities(others)).to_numpy()})
+
+
+def _warn(text: str) -> None:
+    warnings.warn(f"baseline: {text}", ResultsWarning, stacklevel=2)
 
 
 def ratios(table: pd.DataFrame, by: list[str], metric: str) -> pd.DataFrame:

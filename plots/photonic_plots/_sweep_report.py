@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from photonic_plots import _break_even, _sections, sweeps
-from photonic_plots._baseline import matching
+from photonic_plots._baseline import matching, unmatched
 from photonic_plots._sections import HEADLINES, plot, scenario_code
 from photonic_plots.page import Headlines, Item, Notice, Plot, Section
 from photonic_plots.results import Sweep
@@ -66,6 +66,7 @@ def _first_rival(sweep: Sweep) -> dict[str, Any]:
 
 
 def _relative(sweep: Sweep, metrics: Sequence[str], baseline: Mapping[str, Any]) -> Section:
+    baseline = {**baseline, **unmatched(sweep.results, sweep.varied, baseline)}
     named = ", ".join(f"{key} = {sweeps.setting_text(value)}" for key, value in baseline.items())
     means = sweeps.means_table(sweep, metrics, by=sweep.varied, baseline=baseline)
     means = means.rename(columns=lambda name: name.partition(" relative to ")[0])

@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from photonic_plots.distributions import end_of_warm_up
 from photonic_plots.errors import NothingToPlotError, ResultsError
 from photonic_plots.results import Run
 from photonic_plots.series import finish, thin
@@ -41,11 +42,11 @@ def _link_names(run: Run) -> "pd.Series[str]":
 def queue_table(run: Run, *, warm_up: float | None = None) -> pd.DataFrame:
     """Each link's queue, the deepest first: its peak, when that was, and its mean over time."""
     samples = _recorded(run, "queues", "record.queues").sort_values("time_s", kind="stable")
-    start = run.warm_up if warm_up is None else warm_up
+    start = end_of_warm_up(run, warm_up)
     end = max(run.summary.get("end_time_s") or 0, samples["time_s"].max())
     until = samples.groupby("link")["time_s"].shift(-1).fillna(end)
     samples = samples.assign(time_s=samples["time_s"].clip(lower=start))[until >= start]
-    area = (samples["bytes"] * (until - samples["time_s"])).groupby(samples["link"]).sum()
+    area = (samples["mean_bytes"] * (until - samples["time_s"])).groupby(samples["link"]).sum()
     peaks = samples.loc[samples.groupby("link")["bytes"].idxmax()].set_index("link")
     table = pd.DataFrame(
         {

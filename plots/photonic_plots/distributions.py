@@ -23,6 +23,8 @@ from photonic_plots.style import (
 from photonic_plots.units import Quantity, choose
 
 _STEPS = 1000
+_HALF_A_TICK = 0.5e-12
+"""Allows for the rounding of times in seconds."""
 
 
 def sample_positions(count: int) -> npt.NDArray[np.int64]:
@@ -32,9 +34,15 @@ def sample_positions(count: int) -> npt.NDArray[np.int64]:
     return np.unique(np.rint(positions).astype(np.int64))
 
 
+def end_of_warm_up(run: Run, warm_up: float | None) -> float:
+    """When a warm-up of this length ends, or else the run's own. Both begin at the first start."""
+    first_start = float(run.summary.get("first_start_s") or 0)
+    return max(run.warm_up, first_start) if warm_up is None else first_start + warm_up
+
+
 def counted_messages(run: Run, warm_up: float | None) -> pd.DataFrame:
-    """The messages that were sent from a time on: by default, from the end of the run's warm-up."""
-    return run.messages[run.messages["start_s"] >= (run.warm_up if warm_up is None else warm_up)]
+    """The messages that were sent after a warm-up."""
+    return run.messages[run.messages["start_s"] >= end_of_warm_up(run, warm_up) - _HALF_A_TICK]
 
 
 def curves_of_messages(

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 
+from photonic_plots._arrivals import as_arrived
 from photonic_plots.errors import NothingToPlotError
 from photonic_plots.results import Run
 from photonic_plots.style import (
@@ -27,8 +28,6 @@ from photonic_plots.units import Quantity, choose
 _MOST_OUTLINED_OUTAGES = 60
 _MOST_POINTS = 4000
 _FEWEST_BINS = 30
-
-Floats = npt.NDArray[np.float64]
 
 
 def _failures(run: Run) -> pd.DataFrame:
@@ -84,38 +83,6 @@ def _is_comb(carried: npt.NDArray[Any]) -> bool:
     return len(carried) > _FEWEST_BINS and starts_and_stops > most
 
 
-def _moved_back(carried: Floats, most: Floats, room: Floats) -> Floats:
-    """Moves what exceeds `most` to the nearest earlier bins, filling each up to its `room`."""
-    carried = carried.copy()
-    for number in np.flatnonzero(carried > most):
-        excess = carried[number] - most[number]
-        free = np.clip(np.minimum(room, most) - carried, 0, None)[:number][::-1]
-        moved = np.diff(np.minimum(free.cumsum(), excess), prepend=0)
-        carried[:number] += moved[::-1]
-        carried[number] -= moved.sum()
-    return carried
-
-
-def _as_arrived(run: Run, edges: Floats, carried: Floats) -> Floats:
-    """Payload by when it arrived, where a transport has handed over more than the links can carry.
-
-    What arrives behind a loss is handed over in one lump, when the loss is repaired.
-    """
-    last_hops = run.links[run.links["dst"] < run.hosts]
-    is_local = run.summary.get("network_bytes", 0) < run.summary.get("bytes_delivered", 0)
-    if last_hops.empty or is_local:
-        return carried
-    receivers = run.messages["dst_host"].unique() if run.completed else []
-    used = last_hops[last_hops["dst"].isin(receivers)] if len(receivers) else last_hops
-    most = used["rate_bps"].sum() / 8 * np.diff(edges)
-    on_wire = run.throughput[run.throughput["layer"].isin(last_hops["layer"].unique())]
-    middles = (on_wire["time_s"] + on_wire["width_s"] / 2).clip(upper=edges[-1])
-    arrived = np.histogram(middles, edges, weights=on_wire["bytes"].astype(float))[0]
-    # Where the links' own record has no room, as with bins finer than a frame, any bin will do.
-    carried = _moved_back(_moved_back(carried, most, arrived), most, most)
-    return _moved_back(carried[::-1], most[::-1], most[::-1])[::-1]
-
-
 def _draw_rate(
     ax: Axes, run: Run, bins: pd.DataFrame, label: str, index: int, most: int, payload: bool = False
 ) -> None:
@@ -136,9 +103,7 @@ def _draw_rate(
         carried, edges = np.append(carried[:-2], carried[-2:].sum()), np.delete(edges, -2)
     edges[-1] = min(end, edges[-1])
     rates = (
-        8
-        * (_as_arrived(run, edges, carried.astype(float)) if payload else carried)
-        / np.diff(edges)
+        8 * (as_arrived(run, edges, carried.astype(float)) if payload else carried) / np.diff(edges)
     )
     ax.plot(
         edges,

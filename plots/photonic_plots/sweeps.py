@@ -90,7 +90,7 @@ def _quantity(table: pd.DataFrame, metric: str, baseline: Where) -> Quantity:
 
 
 def _baseline_name(baseline: Mapping[str, Any]) -> str:
-    return ", ".join(setting_text(getattr(v, "__name__", v)) for v in baseline.values())
+    return ", ".join(map(setting_text, baseline.values()))
 
 
 def _averaged(table: pd.DataFrame, keys: list[str], metric: str, baseline: Where) -> pd.DataFrame:

@@ -43,7 +43,7 @@ def test_a_comparison_gives_the_speed_up_and_what_differs(write_run, tmp_path):
     }
     page = plots.write_comparison(tmp_path / "both.html", runs).read_text()
     assert "<dd>1.60 ×</dd>" in page
-    assert "<td>steering.policy</td><td>none</td><td>max-weight</td>" in page
+    assert '<td>steering.policy</td><td>none</td><td class="short">max-weight</td>' in page
 
 
 def test_a_page_replaces_only_its_own_kind(tmp_path):

@@ -1,3 +1,4 @@
+import functools
 import math
 import statistics
 
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 from matplotlib import colormaps
 
 import photonic_plots as plots
-from photonic_plots import series
+from photonic_plots import _arrivals
 from photonic_plots._over_time import over_time
 
 MESSAGES = "job,src,dst,src_host,dst_host,bytes,kind,start_s,end_s,ideal_s,slowdown "
@@ -45,6 +46,13 @@ def test_a_warm_up_is_the_runs_unless_another_is_given(thousands):
     assert plots.message_times(run).axes[0].lines[0].get_xdata().max() == 2
 
 
+def test_a_warm_up_counts_from_the_first_start(write_run):
+    rows = " ".join(f"0,0,1,0,2,100,p2p,{start},9,1,1" for start in (2, 2.1, 2.3, 3))
+    run = plots.Run(write_run(summary={"first_start_s": 2}, messages=MESSAGES + rows))
+    counted = [plots.tails_table(run, warm_up=each)["messages"][0] for each in (None, 0, 0.1, 0.5)]
+    assert counted == [4, 4, 3, 1]
+
+
 def test_the_tail_ends_at_the_slowest_message_and_marks_the_percentiles(thousands):
     ax = plots.message_tails(thousands(), "slowdown").axes[0]
     curve, p99, p999 = (line.get_xydata().tolist() for line in ax.lines)
@@ -53,9 +61,11 @@ def test_the_tail_ends_at_the_slowest_message_and_marks_the_percentiles(thousand
 
 
 def test_a_queues_mean_is_over_time(write_run):
-    run = plots.Run(write_run(queues="time_s,link,bytes 0,4,100 1,4,0 2,0,30 3,0,10"))
+    run = plots.Run(
+        write_run(queues="time_s,link,bytes,mean_bytes 0,4,100,80 1,4,0,0 2,0,30,30 3,0,10,10")
+    )
     assert plots.queue_table(run).values.tolist() == [
-        [4, "tor 4 → OCS 0", 100, 0, 25],
+        [4, "tor 4 → OCS 0", 100, 0, 20],
         [0, "host 0 → tor 4", 30, 2, 10],
     ]
     assert plots.queue_table(run, warm_up=2)["mean_bytes"].tolist() == [20, 0]
@@ -80,6 +90,7 @@ def test_a_lump_of_goodput_is_drawn_when_the_links_carried_it(write_run):
     links += " 0,down,4,2,-1,8000,0,0 1,down,4,1,-1,8000,0,0"
     run = write_run(
         links=links,
+        messages=MESSAGES + "0,0,1,0,2,1900,p2p,0,4,1,4",
         goodput="time_s,width_s,bytes 0,1,100 3,1,1800",
         throughput="time_s,width_s,layer,bytes 0,1,down,1000 3,1,down,1000",
     )
@@ -90,7 +101,7 @@ def test_a_lump_of_goodput_is_drawn_when_the_links_carried_it(write_run):
 @given(st.lists(st.tuples(st.floats(0, 30), st.floats(0, 30)), min_size=1, max_size=12))
 def test_moving_bytes_back_keeps_them_all_and_overfills_no_bin(pairs):
     carried, room = np.array(pairs).T
-    moved = series._moved_back(carried, np.full(len(pairs), 10.0), room)
+    moved = _arrivals._moved_back(carried, np.full(len(pairs), 10.0), room)
     assert moved.sum() == pytest.approx(carried.sum())
     assert (moved <= np.maximum(carried, 10) + 1e-9).all()
     assert (moved.cumsum() >= carried.cumsum() - 1e-9).all()
@@ -120,6 +131,30 @@ def test_pairing_by_seed_cancels_what_the_seed_decides():
     assert (row["policy"], row["t"], row["t_ci95"]) == ("new", *map(pytest.approx, (ratio, half)))
     unpaired = plots.means(frame, "policy", "t").iloc[0]
     assert row["t_ci95"] < unpaired["t_ci95"] / 25 / 20
+
+
+def test_a_baseline_with_another_setting_warns_unless_it_is_named():
+    frame = pd.DataFrame({"policy": ["old", "new", "new"], "taper": [8, 8, 2], "t": [4, 2, 1]})
+    frame["seed"] = 1
+    with pytest.warns(plots.ResultsWarning, match="its runs all have taper = 8"):
+        plots.relative_means(frame, {"policy": "old"}, "t", by="taper")
+    named = plots.relative_means(frame, {"policy": "old", "taper": 8}, "t", by="taper")
+    assert dict(zip(named["taper"], named["t"], strict=True)) == {8: 0.5, 2: 0.25}
+
+
+def test_runs_pair_although_each_point_has_a_label_of_its_own():
+    frame = pd.DataFrame({"policy": ["old", "old", "new", "new"], "taper": [2, 8, 2, 8]})
+    frame = frame.assign(label=list("abcd"), t=[2, 4, 1, 1], seed=1)
+    table = plots.relative_means(frame, {"policy": "old"}, "t", by=["label", "taper"])
+    assert table["t"].tolist() == [0.5, 0.25]
+    with pytest.warns(plots.ResultsWarning, match="none is paired"):
+        plots.relative_means(frame.assign(taper=[1, 2, 3, 4]), {"policy": "old"}, "t", by="taper")
+
+
+def test_a_partial_stands_for_the_name_that_a_sweep_gives_it():
+    frame = pd.DataFrame({"policy": ["round(ndigits=1)", "round(ndigits=2)"], "t": [2, 1]})
+    baseline = {"policy": functools.partial(round, ndigits=1)}
+    assert plots.relative_means(frame.assign(seed=1), baseline, "t")["t"].tolist() == [0.5]
 
 
 def test_the_paired_interval_covers_the_true_ratio_95_times_in_100():

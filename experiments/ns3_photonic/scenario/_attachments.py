@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import functools
 import numbers
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
+
+from photonic_plots._function_names import function_name
 
 POLICY_FILE = "policy.pickle"
 NETWORK_FILE = "network.graphml"
@@ -45,7 +46,8 @@ def plain(value: Any) -> Any:
     if callable(value):
         from ns3_photonic.scenario._pickling import pickled
 
-        return Attachment.of(_name(value), POLICY_FILE, pickled(value, _name(value)))
+        name = function_name(value)
+        return Attachment.of(name, POLICY_FILE, pickled(value, name))
     return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
@@ -59,10 +61,3 @@ def _graphml(graph: Any) -> bytes:
         data.clear()
         data.update(kept)
     return "\n".join(networkx.generate_graphml(copy)).encode()
-
-
-def _name(function: Callable[..., Any]) -> str:
-    if isinstance(function, functools.partial):
-        bound = ", ".join(f"{name}={value}" for name, value in function.keywords.items())
-        return f"{_name(function.func)}({bound[:60]})"
-    return str(getattr(function, "__name__", type(function).__name__)).strip("<>")

@@ -112,7 +112,7 @@ static const Declaration g_goodputTable("goodput",
                                         {
                                             {"time_s", "s", "When the bin of time begins."},
                                             {"width_s", "s", "Its length."},
-                                            {"bytes", "B", "The payload delivered."},
+                                            {"bytes", "B", "The payload delivered between hosts."},
                                         });
 
 static const Declaration g_jobsTable(

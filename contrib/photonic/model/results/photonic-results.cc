@@ -51,7 +51,7 @@ Results::GetTypeId()
                           MakeBooleanChecker())
             .AddAttribute("Tcp",
                           "Write each connection's congestion window and round-trip time to "
-                          "tcp.csv.",
+                          "tcp.csv, and what it sent and had acknowledged to sequence.csv.",
                           BooleanValue(false),
                           MakeBooleanAccessor(&Results::m_tcp),
                           MakeBooleanChecker())
@@ -60,12 +60,12 @@ Results::GetTypeId()
                           BooleanValue(false),
                           MakeBooleanAccessor(&Results::m_pcap),
                           MakeBooleanChecker())
-            .AddAttribute("Queues",
-                          "Write the most bytes that waited at each switch port, over time, to "
-                          "queues.csv.",
-                          BooleanValue(false),
-                          MakeBooleanAccessor(&Results::m_queues),
-                          MakeBooleanChecker())
+            .AddAttribute(
+                "Queues",
+                "Write the bytes that waited at each switch port, over time, to queues.csv.",
+                BooleanValue(false),
+                MakeBooleanAccessor(&Results::m_queues),
+                MakeBooleanChecker())
             .AddAttribute("WarmUp",
                           "Messages that are sent within this time of the first start are left out "
                           "of the summary's message times and slowdowns.",

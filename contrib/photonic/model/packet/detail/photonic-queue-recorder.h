@@ -13,8 +13,8 @@ namespace ns3::photonic
 
 /**
  * The length of ports' queues over time, in bounded memory and without events. It keeps the
- * longest and the last length within each stretch of time; when a run outgrows the stretches,
- * neighbours are merged.
+ * longest, the mean and the last length within each stretch of time; when a run outgrows the
+ * stretches, neighbours are merged.
  */
 class QueueRecorder
 {
@@ -33,6 +33,11 @@ class QueueRecorder
         uint64_t number; ///< Its start, in widths.
         uint64_t peak;   ///< The longest that the queue was.
         uint64_t last;   ///< Its length at the end.
+        Ticks changedAt; ///< When it got that length.
+        double area;     ///< Its length integrated over time, from the run's start until then.
+
+        /// @return the area until a later time, before the next change
+        double GetArea(Ticks time) const;
     };
 
     /// Add a stretch to those of a link, or merge it with the last.
