@@ -31,7 +31,8 @@ sanitize: dev
 	cmake -S . -B build-sanitize -G Ninja -DPython_EXECUTABLE=$(CURDIR)/$(BIN)/python \
 	    -DCMAKE_UNITY_BUILD=ON -DCMAKE_CXX_FLAGS="-g1 -fsanitize=address,undefined -fno-sanitize-recover=all"
 	cmake --build build-sanitize --target photonic-tests
-	PHOTONIC_BUILD=build-sanitize $(BIN)/pytest -n auto tests/test_ns3_suites.py
+	LSAN_OPTIONS=suppressions=$(CURDIR)/tests/leaks.supp PHOTONIC_BUILD=build-sanitize \
+	    $(BIN)/pytest -n auto tests/test_ns3_suites.py
 
 benchmark: build
 	@for name in $(BENCHMARKS); do echo; echo "== $$name"; $(BIN)/python benchmarks/$$name.py || exit; done

@@ -132,13 +132,22 @@ HigherPrioritiesGoFirst(Case& test)
     EXPECT(std::ranges::count(Compete(1, 5, 400), 5) >= 397);
 }
 
+/// As CreateObject, which would leak an object whose attributes are refused.
+template <typename T>
+void
+TryToCreate()
+{
+    const Ptr<T> object(new T, false);
+    CompleteConstruct(PeekPointer(object))->Ref();
+}
+
 void
 WeightsShareAPort(Case& test)
 {
     SetDefault("PacketSwitch::PriorityWeights", "1,3,1,1,1,1,1,1");
     EXPECT_NEAR(std::ranges::count(Compete(1, 5, 400), 1), 300, 3);
     SetDefault("PacketSwitch::PriorityWeights", "1,2");
-    EXPECT_INPUT_ERROR(CreateObject<PacketSwitch>(), "eight numbers");
+    EXPECT_INPUT_ERROR(TryToCreate<PacketSwitch>(), "eight numbers");
 }
 
 void
@@ -172,7 +181,7 @@ TheRampMarksInProportion(Case& test)
     EXPECT_EQ(a->GetMarking().maxBytes, 9000 * FULL_FRAME);
     SetDefault("EthernetPort::EcnThreshold", "2000");
     SetDefault("EthernetPort::EcnMaxThreshold", "1000");
-    EXPECT_INPUT_ERROR(CreateObject<EthernetPort>(), "is below network.ecn_threshold");
+    EXPECT_INPUT_ERROR(TryToCreate<EthernetPort>(), "is below network.ecn_threshold");
 }
 
 void

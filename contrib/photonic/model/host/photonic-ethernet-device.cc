@@ -91,6 +91,10 @@ EthernetDevice::DoDispose()
     m_promiscReceive.Nullify();
     m_sniffer = {};
     m_errorModel = nullptr;
+    if (m_interface)
+    {
+        m_interface->GetQueue().Dispose();
+    }
     NetDevice::DoDispose();
 }
 

@@ -25,6 +25,12 @@ HostQueue::SupportQueueDiscs()
     }
 }
 
+void
+HostQueue::Dispose()
+{
+    m_discQueue = nullptr;
+}
+
 bool
 HostQueue::HasDisc() const
 {

@@ -23,7 +23,9 @@ class HostQueue
 
     /// Let a queue disc be installed on the device.
     void SupportQueueDiscs();
-    /// @return whether one is
+    /// Let go of what a queue disc watches, which holds on to the device.
+    void Dispose();
+    /// @return whether a queue disc is installed
     bool HasDisc() const;
     /// Hold the queue disc back, if there is one.
     void StopDisc();
