@@ -85,7 +85,7 @@ def paired(
 
 
 def _warn(text: str) -> None:
-    warnings.warn(f"baseline: {text}", ResultsWarning, stacklevel=2)
+    warnings.warn(f"baseline: {text}", ResultsWarning, stacklevel=5)
 
 
 def ratios(table: pd.DataFrame, by: list[str], metric: str) -> pd.DataFrame:

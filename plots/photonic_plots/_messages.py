@@ -59,7 +59,7 @@ def _size_edges(sizes: "pd.Series[float]", bins: int | Sequence[float]) -> list[
 def slowdown_table(
     runs: Runs, *, bins: int | Sequence[float] = 12, warm_up: float | None = None
 ) -> pd.DataFrame:
-    """Slowdown, a message's time over the time that it would take alone, for bins of sizes.
+    """Slowdown, a message's time over the least that its links allow, for bins of sizes.
 
     `bins` is the most bins, which then hold equally many messages, or the largest size of each.
     Several runs share their bins, and a column `run` tells them apart.

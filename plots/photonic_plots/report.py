@@ -46,7 +46,7 @@ _GOODPUT = "Payload over all hosts, by when it reached them."
 _MESSAGE_TIMES = "From a message's start to its delivery."
 _UTILIZATION = "Each link's share of its capacity, over the whole run."
 _TAILS = "The same on logarithmic axes, which show the slowest messages."
-_SLOWDOWN = "A message's time over the time that it would take alone, for bins of sizes."
+_SLOWDOWN = "A message's time over the least that its links allow, for bins of sizes."
 _RUN_FIGURES: dict[str, list[tuple[Callable[[Run], Figure], str]]] = {
     "Traffic": [
         (goodput, _GOODPUT),
