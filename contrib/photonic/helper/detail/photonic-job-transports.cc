@@ -2,6 +2,7 @@
 
 #include "photonic-job-transports.h"
 
+#include "../../model/steering/detail/photonic-plain-queues.h"
 #include "photonic-port-checks.h"
 
 #include "ns3/photonic-components.h"

@@ -2,9 +2,10 @@
 
 #include "photonic-port-checks.h"
 
+#include "../../model/steering/detail/photonic-plain-queues.h"
+
 #include "ns3/photonic-packet-fabric.h"
 #include "ns3/photonic-packet-switch.h"
-#include "ns3/photonic-steering-controller.h"
 
 namespace ns3::photonic
 {
@@ -56,12 +57,6 @@ CheckMarking(EthernetPort& sample, std::pair<uint64_t, uint64_t> suggested, Resu
 }
 
 } // namespace
-
-bool
-HasPlainQueues(const Topology& topology)
-{
-    return dynamic_cast<SteeringController*>(topology.GetCircuitControl()) != nullptr;
-}
 
 void
 WarnOfIdlePortSettings(const Topology& topology, const TransportTraits& traits, bool isMixed)

@@ -9,9 +9,6 @@
 namespace ns3::photonic
 {
 
-/// @return whether frames wait in the ports of packet switches, and not in queues by destination
-bool HasPlainQueues(const Topology& topology);
-
 /**
  * Warn of the settings of ports and switches that the transports do not put to use.
  * @param topology which has packet switches

@@ -2,6 +2,7 @@
 
 #include "photonic-fluid-transport.h"
 
+#include "../steering/detail/photonic-plain-queues.h"
 #include "detail/photonic-fluid-network.h"
 
 #include "ns3/boolean.h"
@@ -85,7 +86,7 @@ FluidTransport::~FluidTransport() = default;
 void
 FluidTransport::Check(const Topology& topology) const
 {
-    if (!dynamic_cast<SteeringController*>(topology.GetCircuitControl()))
+    if (!HasPlainQueues(topology))
     {
         throw InputError("transport.kind", NEEDS_PACKET_NETWORK);
     }

@@ -3,6 +3,7 @@
 // RoceTransport's attributes: what they are, what "auto" comes to, and which cannot act.
 
 #include "../network/detail/photonic-connection-sharing.h"
+#include "../steering/detail/photonic-plain-queues.h"
 #include "detail/photonic-queue-pair.h"
 #include "photonic-roce-transport.h"
 
@@ -11,7 +12,6 @@
 #include "ns3/enum.h"
 #include "ns3/photonic-components.h"
 #include "ns3/photonic-input-error.h"
-#include "ns3/photonic-steering-controller.h"
 
 #include <bit>
 
@@ -29,13 +29,6 @@ namespace
 constexpr uint32_t DEFAULT_MTU = 1500;
 constexpr uint32_t LARGEST_STANDARD_PACKET = 4096;
 constexpr uint32_t MOST_HEADER_BYTES = RocePacket::HEADER_BYTES + RocePacket::WRITE_BYTES;
-
-/// @return whether a network's switches can pause their senders, as all but a rotor network's can
-bool
-CanPause(const Topology& topology)
-{
-    return dynamic_cast<SteeringController*>(topology.GetCircuitControl()) != nullptr;
-}
 
 } // namespace
 
@@ -267,7 +260,7 @@ RoceTransport::WarnOfIdleKeys(const Topology& topology, bool hasSwitches) const
             results.WarnIfSet(*this, {"CongestionControl"}, why);
         }
     }
-    else if (!CanPause(topology))
+    else if (!HasPlainQueues(topology))
     {
         const std::string why = "the queues by destination of a rotor network have no PFC";
         results.WarnIfSet(*this, {"Pfc"}, why);
@@ -307,7 +300,7 @@ TransportTraits
 RoceTransport::GetTraits(const Topology& topology) const
 {
     TransportTraits traits;
-    traits.hasPfc = m_pfc.value_or(true) && CanPause(topology);
+    traits.hasPfc = m_pfc.value_or(true) && HasPlainQueues(topology);
     if (const auto marking = m_congestionControl->GetMarking(topology.GetShape().hostRate))
     {
         traits.marking.emplace(marking->minBytes, marking->maxBytes);
